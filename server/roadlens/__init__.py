@@ -1,0 +1,1 @@
+"""Language server, command and library for driving scenarios and maps."""

@@ -1,0 +1,1 @@
+"""Poses, curves and projections. Knows no file format."""

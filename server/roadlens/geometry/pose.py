@@ -1,0 +1,42 @@
+"""Poses and the frames that they span. Right-handed, z up, angles counter-clockwise in radians."""
+
+import math
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Scalars = TypeVar("Scalars", float, Floats)
+
+
+@dataclass(frozen=True, slots=True)
+class Pose:
+    x: float
+    y: float
+    z: float = 0.0
+    heading_rad: float = 0.0
+
+    def to_world(self, forward: float, left: float) -> tuple[float, float]:
+        dx, dy = rotate(forward, left, self.heading_rad)
+        return float(self.x + dx), float(self.y + dy)
+
+    def to_local(self, x: float, y: float) -> tuple[float, float]:
+        """How far a world point lies ahead of and to the left of this pose."""
+        forward, left = rotate(x - self.x, y - self.y, -self.heading_rad)
+        return float(forward), float(left)
+
+    def moved(self, forward: float, left: float = 0.0, up: float = 0.0, turn_rad: float = 0.0) -> "Pose":
+        return Pose(*self.to_world(forward, left), self.z + up, self.heading_rad + turn_rad)
+
+
+def rotate(x: Scalars, y: Scalars, angle_rad: Scalars | float) -> tuple[Scalars, Scalars]:
+    """For numbers, or arrays that broadcast."""
+    cos, sin = np.cos(angle_rad), np.sin(angle_rad)
+    return x * cos - y * sin, x * sin + y * cos
+
+
+def wrap_angle(angle_rad: Scalars) -> Scalars:
+    """The same direction, above -pi and up to pi."""
+    return math.pi - (math.pi - angle_rad) % math.tau

@@ -1,0 +1,1 @@
+"""OpenDRIVE road networks: road and lane coordinates to the world and back."""

@@ -1,0 +1,1 @@
+"""OpenSCENARIO XML: parameters, catalogs, positions and the storyboard."""

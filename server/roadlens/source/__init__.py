@@ -1,0 +1,1 @@
+"""Text, ranges, findings and files: what every format needs. Knows no format."""

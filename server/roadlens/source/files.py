@@ -1,0 +1,137 @@
+"""Reading files: open buffers win over the disk, and a parse is kept until its file changes."""
+
+import os
+import stat
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import Any, TypeVar
+from unicodedata import normalize
+
+from w3lib.encoding import html_to_unicode, read_bom
+
+from roadlens.source.findings import RefusalError
+from roadlens.source.text import Document
+
+MAX_FILE_BYTES = 512 * 2**20
+_MOST_PARSES_KEPT = 128
+
+Parsed = TypeVar("Parsed")
+
+
+class UnreadableError(RefusalError):
+    """The message names the file and the cause."""
+
+
+def read_document(path: Path) -> Document:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a device or a pipe"
+            raise UnreadableError(f"{path.name} is {kind}, not a file")
+        if status.st_size > MAX_FILE_BYTES:
+            raise UnreadableError(f"{path.name} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+        data = path.read_bytes()
+    except OSError as error:
+        raise UnreadableError(f"cannot read {path.name}: {error.strerror}") from error
+    encoding, text = html_to_unicode(None, data)
+    return Document(path, text, encoding, read_bom(data)[1] or b"")
+
+
+def real_path(path: Path) -> Path:
+    """The one name by which a file is known, whatever links lead to it."""
+    return Path(os.path.realpath(path))
+
+
+class FileStore:
+    """The buffers and parses that all analyses share. Safe to use from several threads."""
+
+    def __init__(self) -> None:
+        self._buffers: dict[Path, Document] = {}
+        self._parses: OrderedDict[tuple[Path, Hashable], tuple[Hashable, Any]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def open(self, document: Document) -> None:
+        self._buffers[real_path(document.path)] = document
+
+    def close(self, path: Path) -> None:
+        self._buffers.pop(real_path(path), None)
+
+    def buffer(self, real: Path) -> Document | None:
+        return self._buffers.get(real)
+
+    def stamp(self, real: Path) -> Hashable:
+        """Differs whenever the content of a file or folder does. None if there is nothing."""
+        if (buffer := self.buffer(real)) is not None:
+            return buffer
+        try:
+            status = real.stat()
+        except (OSError, ValueError):
+            return None
+        return (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+
+    def parsed(self, real: Path, stamp: Hashable, parse: Callable[[Document], Parsed]) -> Parsed:
+        key = (real, parse)
+        with self._lock:
+            kept = self._parses.pop(key, None)
+        if kept is None or kept[0] != stamp:
+            kept = (stamp, parse(stamp if isinstance(stamp, Document) else read_document(real)))
+        with self._lock:
+            self._parses[key] = kept
+            if len(self._parses) > _MOST_PARSES_KEPT:
+                self._parses.popitem(last=False)
+        value: Parsed = kept[1]
+        return value
+
+
+class Files:
+    """One analysis's view of the store. It remembers what was looked at, found or not."""
+
+    def __init__(self, store: FileStore | None = None) -> None:
+        self._store = store or FileStore()
+        self._seen: dict[Path, Hashable] = {}
+
+    def changed(self) -> bool:
+        """Whether the same analysis could now give another result."""
+        return any(self._store.stamp(path) != stamp for path, stamp in list(self._seen.items()))
+
+    def exists(self, real: Path) -> bool:
+        return self._stamp(real) is not None
+
+    def parsed(self, real: Path, parse: Callable[[Document], Parsed]) -> Parsed:
+        """`parse` must be a module-level function that reads no other file. Raises `UnreadableError`."""
+        return self._store.parsed(real, self._stamp(real), parse)
+
+    def listing(self, folder: Path) -> list[Path]:
+        self._stamp(folder)
+        try:
+            return sorted(folder.iterdir())
+        except (OSError, ValueError):
+            return []
+
+    def locate(self, folder: Path, written: str) -> Path | None:
+        """The real path of a file or folder that a file in `folder` names, as Windows would find it."""
+        target = folder / written.replace("\\", "/")
+        exact = real_path(target)
+        return exact if self.exists(exact) else self._locate_ignoring_case(target.absolute())
+
+    def _locate_ignoring_case(self, target: Path) -> Path | None:
+        found = Path(target.anchor)
+        for part in target.parts[1:]:
+            if not os.path.lexists(found / part):
+                matches = [path for path in self.listing(found) if _folded(path.name) == _folded(part)]
+                if len(matches) != 1:
+                    return None
+                part = matches[0].name
+            found = real_path(found / part)
+        return found if self.exists(found) else None
+
+    def _stamp(self, real: Path) -> Hashable:
+        if real not in self._seen:
+            self._seen[real] = self._store.stamp(real)
+        return self._seen[real]
+
+
+def _folded(name: str) -> str:
+    return normalize("NFC", name).casefold()

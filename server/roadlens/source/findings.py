@@ -1,0 +1,74 @@
+"""What an analysis has to say about a file."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from roadlens.source.text import Document, Span
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    INFO = "info"
+    HINT = "hint"
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """Edits to the finding's own file. A safe fix is certain, so `check --fix` applies it."""
+
+    title: str
+    edits: tuple[Edit, ...]
+    safe: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Related:
+    """Another place, in any file, that explains a finding."""
+
+    document: Document
+    span: Span
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: str
+    severity: Severity
+    span: Span
+    message: str
+    fixes: tuple[Fix, ...] = ()
+    related: tuple[Related, ...] = ()
+
+
+class RefusalError(Exception):
+    """A job cannot be done with this input. The message is for the user; `findings` are the causes."""
+
+    def __init__(self, message: str, findings: Iterable[Finding] = ()) -> None:
+        super().__init__(message)
+        self.findings = tuple(findings)
+
+
+def errors_in(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity is Severity.ERROR]
+
+
+def replacement(span: Span, text: str, *, safe: bool = False) -> Fix:
+    return Fix(f"Change to {text}", (Edit(span, text),), safe)
+
+
+def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    """The edits must not overlap."""
+    pieces: list[str] = []
+    done = 0
+    for edit in sorted(edits, key=lambda edit: edit.span):
+        pieces += text[done : edit.span.start], edit.text
+        done = edit.span.end
+    return "".join([*pieces, text[done:]])

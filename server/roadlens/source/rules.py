@@ -1,0 +1,107 @@
+'''Rules: a stable name, a severity and a text with a bad and a good example.
+
+A rule that inspects a finished model is a decorated function::
+
+    @rule("empty-story", Severity.HINT)
+    def empty_story(scenario: Scenario) -> Iterator[Problem]:
+        """One line on what it finds.
+
+        Why that is bad.
+
+        Bad:
+        ```xml
+        ...
+        ```
+
+        Good:
+        ```xml
+        ...
+        ```
+        """
+
+A fault that a reader meets on its way is a `Rule(name, severity, text)`, and the reader calls `finding`.
+'''
+
+import inspect
+import logging
+import pkgutil
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from roadlens.source.findings import Finding, Fix, Related, Severity
+from roadlens.source.text import Span
+
+Model = TypeVar("Model")
+_log = logging.getLogger(__name__)
+
+
+class Problem(NamedTuple):
+    """A finding, less what its rule already knows."""
+
+    span: Span
+    message: str
+    fixes: tuple[Fix, ...] = ()
+    related: tuple[Related, ...] = ()
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    severity: Severity
+    text: str
+
+    @property
+    def explanation(self) -> str:
+        """The whole text, as Markdown."""
+        return inspect.cleandoc(self.text)
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.explanation.partition("\n\n")[0].split())
+
+    def example(self, label: str) -> str | None:
+        """The code block under `Bad:` or `Good:`."""
+        match = re.search(rf"^{label}\b.*:\n+```\w*\n((?s:.*?))\n```", self.explanation, re.MULTILINE)
+        return match[1] if match else None
+
+    def finding(
+        self, span: Span, message: str, fixes: Iterable[Fix] = (), related: Iterable[Related] = ()
+    ) -> Finding:
+        return Finding(self.name, self.severity, span, message, tuple(fixes), tuple(related))
+
+
+@dataclass(frozen=True)
+class Check(Rule, Generic[Model]):
+    """A rule that looks for its own problems."""
+
+    problems: Callable[[Model], Iterable[Problem]]
+
+
+def rule(name: str, severity: Severity) -> Callable[[Callable[[Model], Iterable[Problem]]], Check[Model]]:
+    return lambda problems: Check(name, severity, problems.__doc__ or "", problems)
+
+
+def rules_in(package: str) -> tuple[Rule, ...]:
+    """Every rule in a package's modules, so that adding one touches one file."""
+    found = {
+        value.name: value
+        for module in pkgutil.iter_modules(import_module(package).__path__)
+        for value in vars(import_module(f"{package}.{module.name}")).values()
+        if isinstance(value, Rule)
+    }
+    return tuple(found.values())
+
+
+def run_checks(rules: Iterable[Rule], model: Any) -> list[Finding]:
+    """A fault inside one rule is logged and costs only that rule."""
+    findings: list[Finding] = []
+    for check in rules:
+        if isinstance(check, Check):
+            try:
+                findings += [check.finding(*problem) for problem in check.problems(model)]
+            except Exception:
+                _log.exception("the rule %s failed", check.name)
+    return findings

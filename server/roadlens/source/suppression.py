@@ -1,0 +1,18 @@
+"""`<!-- roadlens: ignore RULE, RULE -->` silences rules in the element that follows it."""
+
+import re
+from collections.abc import Iterator
+
+from roadlens.source.text import Span
+from roadlens.source.xml_ranges import element_span, element_starts
+
+_COMMENT = re.compile(r"<!--\s*roadlens:\s*ignore\s+([^<>]*?)-->", re.IGNORECASE)
+
+
+def xml_suppressions(text: str) -> Iterator[tuple[str, Span]]:
+    """Each silenced rule with the range in which it is silent."""
+    for comment in _COMMENT.finditer(text):
+        start = next(element_starts(text, comment.end()), None)
+        if start is not None:
+            extent = element_span(text, start)
+            yield from ((name, extent) for name in re.findall(r"[\w-]+", comment[1].lower()))

@@ -1,0 +1,53 @@
+"""Pieces of messages: numbers, lists, quoted values and near misses."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_LONGEST_QUOTE = 80
+_MOST_CANDIDATES = 2000
+
+
+def number(value: float, decimals: int = 3) -> str:
+    """Without trailing zeros, and never `-0`."""
+    if abs(value) >= 1e15:
+        return f"{value:g}"
+    text = f"{value:z.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def quoted(text: str) -> str:
+    """A value from a file, on one line and of bounded length."""
+    short = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
+    return "'" + printable(short) + "'"
+
+
+def printable(text: str) -> str:
+    """Control characters spelled out, so that they cannot steer a terminal or end a line."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in "\u3000\u200d" else ascii(c)[1:-1] for c in text)
+
+
+def listed(items: Iterable[object], conjunction: str = "and", most: int = 12) -> str:
+    """`a, b and c`"""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
+    if len(words) < 2:
+        return "".join(words) or "none"
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known name that `word` is probably a slip for."""
+    by_folded = {name.casefold(): name for name in known}
+    if word.casefold() in by_folded:
+        return by_folded[word.casefold()]
+    if len(word) > _LONGEST_QUOTE or len(by_folded) > _MOST_CANDIDATES:
+        return None
+    matches = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.7)
+    return by_folded[matches[0]] if matches else None

@@ -1,0 +1,93 @@
+"""An XML tree that knows where each of its values stands."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from lxml import etree
+
+from roadlens.source import xml_ranges
+from roadlens.source.findings import Finding
+from roadlens.source.text import Document, Span
+from roadlens.source.xml_faults import encoding_findings, refused_doctype, syntax_finding
+
+Element: TypeAlias = etree._Element
+
+SAFE_PARSER_OPTIONS: dict[str, Any] = {
+    "encoding": "utf-8",  # the text is decoded already, whatever its declaration says
+    "resolve_entities": False,
+    "load_dtd": False,
+    "no_network": True,
+    "remove_comments": True,
+    "remove_pis": True,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class XmlDocument:
+    """A well-formed document. Its tree holds only elements, without namespaces."""
+
+    document: Document
+    root: Element
+
+    @cached_property
+    def _elements(self) -> list[Element]:
+        return list(self.root.iter(etree.Element))
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(xml_ranges.element_starts(self.document.text))
+
+    @cached_property
+    def _start_by_element(self) -> dict[Element, int]:
+        return dict(zip(self._elements, self._starts, strict=False))
+
+    def start(self, element: Element) -> int:
+        return self._start_by_element[element]
+
+    def line(self, element: Element) -> int:
+        return self.document.place(self.start(element)).line
+
+    def span(self, element: Element, attribute: str | None = None) -> Span:
+        """Where a finding goes: on the attribute's value, or else on the element's name."""
+        if attribute is None:
+            return xml_ranges.name_span(self.document.text, self.start(element))
+        return xml_ranges.value_span(self.document.text, self.start(element), attribute)
+
+    def attributes(self, element: Element) -> dict[str, xml_ranges.AttributeSpans]:
+        return xml_ranges.attribute_spans(self.document.text, self.start(element))
+
+    def extent(self, element: Element) -> Span:
+        return xml_ranges.element_span(self.document.text, self.start(element))
+
+    def element_at(self, offset: int) -> Element | None:
+        """The innermost element around a cursor."""
+        index = bisect_right(self._starts, offset) - 1
+        element = self._elements[index] if 0 <= index < len(self._elements) else None
+        while element is not None and offset >= self.extent(element).end:
+            element = element.getparent()
+        return element
+
+    def attribute_at(self, element: Element, offset: int) -> str | None:
+        """The attribute whose name or value a cursor is on."""
+        for name, spans in self.attributes(element).items():
+            if spans.name.start <= offset <= spans.value.end:
+                return name
+        return None
+
+
+def parse_xml(document: Document) -> tuple[XmlDocument | None, list[Finding]]:
+    """No tree, and one error, for a document that is not well formed."""
+    if refusal := refused_doctype(document):
+        return None, [refusal]
+    parser = etree.XMLParser(remove_blank_text=True, **SAFE_PARSER_OPTIONS)
+    try:
+        root = etree.fromstring(document.text.encode(errors="replace"), parser)
+    except etree.XMLSyntaxError as error:
+        return None, [syntax_finding(document, error)]
+    etree.strip_elements(root, etree.Entity, with_tail=False)
+    if str(root.tag).startswith("{"):
+        for element in root.iter():
+            element.tag = etree.QName(element).localname
+    return XmlDocument(document, root), encoding_findings(document)

@@ -1,0 +1,68 @@
+"""Where tags and attributes stand in XML text. lxml knows no columns, so we find them on demand."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from roadlens.source.text import Span
+
+_NOT_A_TAG = r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<\?.*?(?:\?>|\Z)"
+_TAG_REST = r"""(?:[^<>"']|"[^<"]*"|'[^<']*')*+>?"""
+_START = re.compile(rf"{_NOT_A_TAG}|(<)(?![/!])", re.DOTALL)
+_TAG = re.compile(rf"{_NOT_A_TAG}|(<(?!!){_TAG_REST})", re.DOTALL)
+_NAME = re.compile(r"</?([^\s/<>]*)")
+_ATTRIBUTE = re.compile(r"""\s+([^\s=/<>]+)\s*=\s*(?:"([^"<]*)"|'([^'<]*)')""")
+
+
+class AttributeSpans(NamedTuple):
+    name: Span
+    value: Span
+    """Without the quotes."""
+
+
+def element_starts(text: str, start: int = 0, end: int | None = None) -> Iterator[int]:
+    """The offset of each element's `<`, in document order."""
+    matches = _START.finditer(text, start, len(text) if end is None else end)
+    return (match.start() for match in matches if match[1])
+
+
+def tags(text: str, start: int = 0) -> Iterator[tuple[Span, int]]:
+    """Each tag with its effect on the depth: 1 opens, -1 closes, 0 is an empty element."""
+    for match in _TAG.finditer(text, start):
+        if tag := match[1]:
+            yield Span(*match.span()), -1 if tag.startswith("</") else 0 if tag.endswith("/>") else 1
+
+
+def name_span(text: str, start: int) -> Span:
+    """The name in the tag whose `<` is at `start`."""
+    match = _NAME.match(text, start)
+    return Span(*match.span(1)) if match else Span(start, start)
+
+
+def attribute_spans(text: str, start: int) -> dict[str, AttributeSpans]:
+    found = {}
+    position = name_span(text, start).end
+    while match := _ATTRIBUTE.match(text, position):
+        value = match.span(2) if match[2] is not None else match.span(3)
+        found[match[1]] = AttributeSpans(Span(*match.span(1)), Span(*value))
+        position = match.end()
+    return found
+
+
+def value_span(text: str, start: int, attribute: str) -> Span:
+    """An attribute's value; its quotes if it is empty; the element's name if it is absent."""
+    spans = attribute_spans(text, start).get(attribute)
+    if spans is None:
+        return name_span(text, start)
+    value = spans.value
+    return value if value.start < value.end else Span(value.start - 1, value.end + 1)
+
+
+def element_span(text: str, start: int) -> Span:
+    """From an element's `<` to the `>` of its end tag."""
+    depth = 0
+    for span, step in tags(text, start):
+        depth += step
+        if depth <= 0:
+            return Span(start, span.end)
+    return Span(start, len(text))
