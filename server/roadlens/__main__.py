@@ -1,0 +1,3 @@
+from roadlens.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `roadlens` command, one module for each subcommand."""

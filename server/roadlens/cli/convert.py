@@ -1,0 +1,30 @@
+"""`roadlens convert`"""
+
+from pathlib import Path
+
+import click
+
+from roadlens.cli.inputs import INPUT_FILE, showing_causes
+from roadlens.cli.progress import terminal_progress
+from roadlens.ide.language import Conversion
+from roadlens.ide.workspace import Workspace
+from roadlens.source.output import write_files
+
+
+@click.command()
+@click.argument("file", type=INPUT_FILE)
+@click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--skip-invalid", is_flag=True, help="Leave out a map's broken lanelets, and report them.")
+def convert(file: Path, output: Path, skip_invalid: bool) -> None:
+    """Convert a Lanelet2 map to .rrhd, or scenario JSON to .xosc."""
+    with terminal_progress() as progress:
+        analysis = Workspace().analyse_file(file, progress=progress)
+    converter = analysis.language.converter
+    if converter is None:
+        raise click.UsageError(f"convert takes a map or scenario JSON, and this is {analysis.language.name}")
+    if output.suffix.lower() != converter.suffix:
+        raise click.UsageError(f"{analysis.language.name} converts to {converter.suffix}; name the output so")
+    with showing_causes(analysis.document), terminal_progress() as progress:
+        result = converter.run(analysis.model, Conversion(output, skip_invalid, progress))
+    write_files(result.files)
+    click.echo(result.report, nl=False)

@@ -1,0 +1,31 @@
+"""What the commands that take one file share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from roadlens.cli.text_report import render_findings
+from roadlens.source.findings import RefusalError
+from roadlens.source.text import Document
+
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+variant_option = click.option(
+    "--variant",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="For a parameter-variation file: which combination of values, from 1.",
+)
+
+
+@contextmanager
+def showing_causes(document: Document) -> Iterator[None]:
+    """Prints the findings behind a refusal, as `check` would."""
+    try:
+        yield
+    except RefusalError as refusal:
+        click.echo(render_findings(document, refusal.findings), err=True, nl=False)
+        raise

@@ -1,0 +1,44 @@
+"""The entry point. Exit status: 0 fine, 1 errors in the input, 2 a wrong call."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from roadlens.ide.settings import SettingsError
+from roadlens.source.findings import RefusalError
+from roadlens.source.wording import printable
+
+_COMMANDS = ("check", "positions", "describe", "convert", "rules", "serve")
+"""Each is a function in the module of its name, imported only when it is run."""
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"roadlens.cli.{cmd_name}"), cmd_name) if cmd_name in _COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except RefusalError as refusal:
+            for line in f"error: {refusal}".split("\n"):
+                click.echo(printable(line), err=True)
+            ctx.exit(2 if isinstance(refusal, SettingsError) else 1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="roadlens", message="roadlens %(version)s")
+def roadlens() -> None:
+    """Check driving scenarios and maps, see where things are, and convert to RoadRunner."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    roadlens(prog_name="roadlens")

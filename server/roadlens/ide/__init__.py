@@ -1,0 +1,1 @@
+"""The workspace and every editor feature, as plain data. Knows no protocol."""

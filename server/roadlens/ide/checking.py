@@ -1,0 +1,79 @@
+"""Checking files and folders on disk."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from roadlens.ide.fixes import fix_file
+from roadlens.ide.languages import MODULE_BY_SUFFIX
+from roadlens.ide.settings import SettingsError
+from roadlens.ide.workspace import Workspace
+from roadlens.source.files import read_document, real_path
+from roadlens.source.findings import Finding, RefusalError, Severity
+from roadlens.source.text import Document, Span
+
+_FOREIGN_FOLDERS = {"node_modules", "__pycache__", "site-packages"}
+
+
+@dataclass(frozen=True)
+class PlacedFinding:
+    """Lines and columns count characters from 1; the end is the first character after the range."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    severity: Severity
+    rule: str
+    message: str
+
+
+@dataclass(frozen=True)
+class CheckedFile:
+    document: Document
+    findings: Sequence[Finding]
+    fixes_applied: int = 0
+
+    def placed(self) -> Iterator[PlacedFinding]:
+        path = str(self.document.path)
+        for finding in self.findings:
+            start, end = map(self.document.place, finding.span)
+            yield PlacedFinding(path, *start, *end, finding.severity, finding.rule, finding.message)
+
+
+def files_in(paths: Iterable[Path]) -> list[Path]:
+    """The named files, and those in the named folders with a suffix of ours; each once."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        for file in _walk(path) if path.is_dir() else [path]:
+            found.setdefault(real_path(file), file)
+    return list(found.values())
+
+
+def _walk(top: Path) -> Iterator[Path]:
+    unreadable: list[OSError] = []
+    for folder, folders, names in os.walk(top, onerror=unreadable.append):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _FOREIGN_FOLDERS)
+        paths = (Path(folder, name) for name in sorted(names) if name[0] != ".")
+        yield from (path for path in paths if path.suffix.lower() in MODULE_BY_SUFFIX)
+    yield from (Path(error.filename) for error in unreadable)
+
+
+def check_file(workspace: Workspace, path: Path, *, fix: bool = False) -> CheckedFile | None:
+    """None for a file that is not ours. One that cannot be read gets an error, so that the rest go on."""
+    try:
+        if path.is_file() and path.suffix.lower() not in MODULE_BY_SUFFIX:
+            return None
+        analysis = workspace.analyse(read_document(path))
+        if analysis is None:
+            return None
+        analysis, count = fix_file(workspace, analysis) if fix else (analysis, 0)
+        return CheckedFile(analysis.document, analysis.findings, count)
+    except SettingsError:
+        raise
+    except RefusalError as refusal:
+        return CheckedFile(
+            Document(path, ""), [Finding("not-checked", Severity.ERROR, Span(0, 0), str(refusal))]
+        )

@@ -1,0 +1,47 @@
+"""The languages, by file suffix. Each is imported when first needed, so one file starts fast."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Any
+
+from roadlens.ide.language import Language
+from roadlens.source.rules import Rule
+from roadlens.source.text import Document
+
+MODULE_BY_SUFFIX = {
+    ".xosc": "roadlens.ide.xosc",
+    ".xodr": "roadlens.ide.xodr",
+    ".json": "roadlens.ide.scenario_json",
+    ".osm": "roadlens.ide.osm",
+}
+"""Each module has a `LANGUAGE`."""
+
+
+def _load(suffix: str) -> Language[Any]:
+    language: Language[Any] = import_module(MODULE_BY_SUFFIX[suffix]).LANGUAGE
+    return language
+
+
+def language_of(document: Document) -> Language[Any] | None:
+    suffix = document.path.suffix.lower()
+    if suffix not in MODULE_BY_SUFFIX:
+        return None
+    language = _load(suffix)
+    return language if language.claims(document) else None
+
+
+def all_languages() -> Iterator[Language[Any]]:
+    return map(_load, MODULE_BY_SUFFIX)
+
+
+def all_rules() -> Iterator[Rule]:
+    """A rule that languages share comes once for each."""
+    return (rule for language in all_languages() for rule in language.rules)
+
+
+def find_rule(name: str) -> Rule | None:
+    return next((rule for rule in all_rules() if rule.name == name), None)
+
+
+def rule_names() -> list[str]:
+    return sorted({rule.name for rule in all_rules()})

@@ -1,0 +1,78 @@
+"""The one way from a file to its analysis, for the editor, the command and the API alike."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from roadlens.ide.language import Context, Language
+from roadlens.ide.languages import MODULE_BY_SUFFIX, language_of
+from roadlens.ide.settings import load_settings
+from roadlens.source.files import Files, FileStore, read_document
+from roadlens.source.findings import Finding, RefusalError
+from roadlens.source.progress import Progress, no_progress
+from roadlens.source.text import Document, Span
+from roadlens.source.wording import listed
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    document: Document
+    language: Language[Any]
+    context: Context
+    model: Any
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """In document order, as the settings and the file's comments want them."""
+        findings = dict.fromkeys(self.language.findings(self.model, self.context))
+        return sorted(self._as_configured(findings), key=lambda finding: finding.span)
+
+    def _as_configured(self, findings: Iterable[Finding]) -> Iterator[Finding]:
+        settings = self.context.settings
+        silent: defaultdict[str, list[Span]] = defaultdict(list)
+        for name, span in self.language.suppressions(self.document.text):
+            silent[name].append(span)
+        for finding in findings:
+            severity = settings.rules.get(finding.rule, finding.severity)
+            off_target = settings.target != "roadrunner" and finding.rule.startswith("roadrunner-")
+            silenced = any(span.start <= finding.span.start < span.end for span in silent[finding.rule])
+            if severity and not off_target and not silenced:
+                yield finding if severity is finding.severity else replace(finding, severity=severity)
+
+
+@dataclass
+class Workspace:
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    """The editor's settings or the command's flags, with the keys of `roadlens.toml`."""
+    store: FileStore = field(default_factory=FileStore)
+
+    def analyse(
+        self,
+        document: Document,
+        *,
+        files: Files | None = None,
+        variant: int = 1,
+        progress: Progress = no_progress,
+    ) -> Analysis | None:
+        """None for a file that is not ours. Raises `SettingsError`."""
+        language = language_of(document)
+        if language is None:
+            return None
+        files = files or Files(self.store)
+        context = Context(
+            files, load_settings(document.path.parent, files, self.overrides), variant, progress
+        )
+        return Analysis(document, language, context, language.analyse(document, context))
+
+    def analyse_file(self, path: Path, *, variant: int = 1, progress: Progress = no_progress) -> Analysis:
+        """Raises `RefusalError` for a file that cannot be read or is not ours."""
+        analysis = self.analyse(read_document(path), variant=variant, progress=progress)
+        if analysis is None:
+            kinds = listed(MODULE_BY_SUFFIX)
+            raise RefusalError(
+                f"{path.name} is not a scenario or a map; roadlens reads those in {kinds} files"
+            )
+        return analysis

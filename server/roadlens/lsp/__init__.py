@@ -1,0 +1,1 @@
+"""The Language Server Protocol: translates to and from `ide`, and decides nothing."""

@@ -1,0 +1,43 @@
+"""Publishing findings."""
+
+from lsprotocol import types
+
+from roadlens.ide.diagnostics import Diagnosis
+from roadlens.lsp.session import OpenFile, Session
+from roadlens.source.findings import Finding, Severity
+from roadlens.source.text import Document
+
+_SEVERITIES = {
+    Severity.ERROR: types.DiagnosticSeverity.Error,
+    Severity.WARNING: types.DiagnosticSeverity.Warning,
+    Severity.INFO: types.DiagnosticSeverity.Information,
+    Severity.HINT: types.DiagnosticSeverity.Hint,
+}
+
+
+def register(session: Session) -> None:
+    def publish(file: OpenFile, diagnosis: Diagnosis) -> None:
+        diagnostics = [to_diagnostic(session, file.document, finding) for finding in diagnosis.findings]
+        params = types.PublishDiagnosticsParams(file.uri, diagnostics, file.version)
+        session.text_document_publish_diagnostics(params)
+
+    session.listeners.append(publish)
+
+
+def to_diagnostic(session: Session, document: Document, finding: Finding) -> types.Diagnostic:
+    ranges = session.ranges
+    related = [
+        types.DiagnosticRelatedInformation(
+            types.Location(session.uri_of(other.document.path), ranges.range(other.document, other.span)),
+            other.message,
+        )
+        for other in finding.related
+    ]
+    return types.Diagnostic(
+        range=ranges.range(document, finding.span),
+        message=finding.message,
+        severity=_SEVERITIES[finding.severity],
+        code=finding.rule,
+        source="roadlens",
+        related_information=related or None,
+    )

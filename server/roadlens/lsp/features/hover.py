@@ -1,0 +1,23 @@
+"""Hover."""
+
+import asyncio
+
+from lsprotocol import types
+
+from roadlens.lsp.session import Session
+
+
+def register(session: Session) -> None:
+    session.feature(types.TEXT_DOCUMENT_HOVER)(_hover)
+
+
+async def _hover(ls: Session, params: types.HoverParams) -> types.Hover | None:
+    diagnosis = await ls.diagnosis(params.text_document.uri)
+    if diagnosis is None or (analysis := diagnosis.analysis) is None:
+        return None
+    offset = ls.ranges.offset(analysis.document, params.position)
+    hover = await asyncio.to_thread(analysis.language.hover, analysis.model, offset)
+    if hover is None:
+        return None
+    content = types.MarkupContent(types.MarkupKind.Markdown, hover.markdown)
+    return types.Hover(content, ls.ranges.range(analysis.document, hover.span))

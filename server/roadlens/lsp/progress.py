@@ -1,0 +1,40 @@
+"""A progress bar in the client, fed and cancelled across threads."""
+
+import asyncio
+import uuid
+from collections.abc import AsyncIterator
+from concurrent.futures import Future
+from contextlib import asynccontextmanager
+
+from lsprotocol import types
+
+from roadlens.lsp.session import Session
+from roadlens.source.progress import CancelledError, Progress
+
+
+@asynccontextmanager
+async def client_progress(session: Session, title: str) -> AsyncIterator[Progress]:
+    window = session.client_capabilities.window
+    shown = bool(window and window.work_done_progress)
+    bar, token, loop = session.work_done_progress, str(uuid.uuid4()), asyncio.get_running_loop()
+    cancellation: Future[None] = Future()
+    if shown:
+        await bar.create_async(token)
+        bar.begin(token, types.WorkDoneProgressBegin(title, cancellable=True, percentage=0))
+        cancellation = bar.tokens[token]
+
+    def progress(share: float, step: str) -> None:
+        if cancellation.cancelled():
+            raise CancelledError
+        if shown:
+            report = types.WorkDoneProgressReport(message=step, percentage=round(100 * share))
+            loop.call_soon_threadsafe(bar.report, token, report)
+
+    try:
+        yield progress
+        if cancellation.cancelled():
+            raise CancelledError
+    finally:
+        cancellation.cancel()  # stops the worker if the request itself was cancelled
+        if shown:
+            bar.end(token, types.WorkDoneProgressEnd())

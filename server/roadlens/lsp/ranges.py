@@ -1,0 +1,36 @@
+"""Offsets in our text to positions in the client's units, and back."""
+
+from dataclasses import dataclass
+
+from lsprotocol import types
+
+from roadlens.source.text import Document, Span
+
+_CODEC_AND_UNIT_BYTES = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """pygls's own codec is not used: it also ends lines at U+2028 and form feeds, which LSP does not."""
+
+    encoding: str
+
+    def position(self, document: Document, offset: int) -> types.Position:
+        line, column = document.place(offset)
+        if document.text.isascii():
+            return types.Position(line - 1, column - 1)
+        codec, unit = _CODEC_AND_UNIT_BYTES[self.encoding]
+        before = document.text[offset - column + 1 : offset]
+        return types.Position(line - 1, len(before.encode(codec, "replace")) // unit)
+
+    def offset(self, document: Document, position: types.Position) -> int:
+        line = document.line_span(position.line + 1)
+        codec, unit = _CODEC_AND_UNIT_BYTES[self.encoding]
+        before = document[line][: position.character].encode(codec, "replace")[: position.character * unit]
+        return line.start + len(before.decode(codec, "ignore"))
+
+    def range(self, document: Document, span: Span) -> types.Range:
+        return types.Range(self.position(document, span.start), self.position(document, span.end))
+
+    def span(self, document: Document, where: types.Range) -> Span:
+        return Span(self.offset(document, where.start), self.offset(document, where.end))

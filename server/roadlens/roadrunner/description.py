@@ -1,0 +1,119 @@
+"""A scenario in RoadRunner's vocabulary. `roadlens describe --format json` prints these fields."""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+Point: TypeAlias = tuple[float, float, float]
+Property: TypeAlias = str | float | bool | Point
+
+
+@dataclass(frozen=True)
+class Source:
+    """A construct of the input: its kind, the name of its file, and its line."""
+
+    construct: str
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Construct:
+    """A RoadRunner action or condition."""
+
+    type: str
+    properties: dict[str, Property] = field(default_factory=dict)
+    source: Source | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    value: str | float | bool
+    expression: str
+
+
+@dataclass(frozen=True)
+class BoundingBox:
+    length: float
+    width: float
+    height: float | None
+    center: Point
+    """From the actor's position, in its own frame."""
+
+
+@dataclass(frozen=True)
+class Route:
+    waypoints: tuple[Point, ...]
+    timestamps: tuple[float, ...] | None
+    speed_reference: Literal["absolute", "route-time-data"]
+    freeform: bool = True
+    source: Source | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Actor:
+    name: str
+    type: str
+    category: str
+    bounding_box: BoundingBox | None
+    asset: str | None
+    asset_type: Literal["VehicleAsset", "CharacterAsset", "MovableObjectAsset"]
+    position: Point | None
+    position_type: str | None
+    position_source: Source | None = None
+    auto_anchor: bool
+    anchoring_reason: str = ""
+    movement_mode: Literal["lane-following", "path-following"]
+    initial_speed: str | None
+    speed_source: Source | None = None
+    route: Route | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Phase:
+    name: str
+    type: Literal["ActorActionPhase", "SystemActionPhase", "ParallelPhase"]
+    actor: str | None = None
+    action: Construct | None = None
+    triggers: tuple[Construct, ...] = ()
+    """With none the phase starts as soon as its topology lets it."""
+    end_conditions: tuple[Construct, ...] = ()
+    """Any one of them ends it."""
+    serial_after: str | None = None
+    parallel_with: tuple[str, ...] = ()
+    parent: str | None = None
+    """The `ParallelPhase` that holds it."""
+    children: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Remark:
+    """What became of a construct that has no entry of its own."""
+
+    source: Source
+    why: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description:
+    file: str
+    """The name of the file that the lines count in, unless a source names another."""
+    scene: str | None
+    """The OpenDRIVE file's name."""
+    scene_path: str | None = None
+    """That file's path from the folder of the described file."""
+    notes: tuple[str, ...] = ()
+    """The chosen variation, and assumptions about the whole scenario."""
+    parameters: tuple[Parameter, ...] = ()
+    actors: tuple[Actor, ...]
+    environment: tuple[Source, ...] = ()
+    """Init actions that touch no actor."""
+    phases: tuple[Phase, ...] = ()
+    folded: tuple[Remark, ...] = ()
+    inactive: tuple[Remark, ...] = ()
+    end_conditions: tuple[Construct, ...] = ()
+    fail_conditions: tuple[Construct, ...] = ()
+    unsupported: tuple[Remark, ...] = ()
