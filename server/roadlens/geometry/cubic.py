@@ -1,0 +1,68 @@
+"""Cubic polynomials, alone and joined end to end."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from roadlens.geometry.pose import Floats, Scalars
+
+
+class Cubic(NamedTuple):
+    a: float = 0.0
+    b: float = 0.0
+    c: float = 0.0
+    d: float = 0.0
+
+    def value(self, x: Scalars) -> Scalars:
+        return self.a + x * (self.b + x * (self.c + x * self.d))
+
+    def slope(self, x: Scalars) -> Scalars:
+        return self.b + x * (2 * self.c + 3 * self.d * x)
+
+    def extreme_places(self, end: float) -> list[float]:
+        """The only places from 0 to `end` where the value can be least or greatest."""
+        places = [0.0, end]
+        discriminant = self.c * self.c - 3 * self.d * self.b
+        if discriminant >= 0:
+            # This form of the quadratic formula stays exact when d is zero or tiny.
+            q = -self.c - math.copysign(math.sqrt(discriminant), self.c)
+            places += [top / bottom for top, bottom in ((q, 3 * self.d), (self.b, q)) if bottom]
+        return [x for x in places if 0 <= x <= end]
+
+
+@dataclass(frozen=True)
+class PiecewiseCubic:
+    """Each cubic counts from its start and holds until the next. Before the first, the value is 0."""
+
+    starts: tuple[float, ...] = ()
+    cubics: tuple[Cubic, ...] = ()
+
+    @staticmethod
+    def of(pieces: Iterable[tuple[float, Cubic]]) -> "PiecewiseCubic":
+        """Of two pieces with the same start, the later one counts."""
+        return PiecewiseCubic(*zip(*sorted(pieces, key=lambda piece: piece[0]), strict=True))
+
+    def __bool__(self) -> bool:
+        return bool(self.starts)
+
+    def value(self, x: Scalars) -> Scalars:
+        if isinstance(x, np.ndarray):
+            start, *coefficients = self._table[np.searchsorted(self.starts, x, side="right")].T
+            values: Floats = Cubic(*coefficients).value(x - start)
+            return values
+        index = bisect_right(self.starts, x) - 1
+        return self.cubics[index].value(x - self.starts[index]) if index >= 0 else 0.0
+
+    def slope(self, x: float) -> float:
+        index = bisect_right(self.starts, x) - 1
+        return self.cubics[index].slope(x - self.starts[index]) if index >= 0 else 0.0
+
+    @cached_property
+    def _table(self) -> Floats:
+        rows = [(start, *cubic) for start, cubic in zip(self.starts, self.cubics, strict=True)]
+        return np.array([(0.0,) * 5, *rows])

@@ -1,0 +1,191 @@
+"""Lane sections, and where their lanes lie across the road."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from roadlens.geometry.cubic import PiecewiseCubic
+from roadlens.geometry.pose import Scalars
+from roadlens.opendrive.attributes import Attributes, Fault, FaultKind
+from roadlens.source.xml import Element
+
+_DRIVING_TYPES = frozenset(
+    {"driving", "entry", "exit", "onramp", "offramp", "connectingramp", "bidirectional", "sliplane"}
+    | {"mwyentry", "mwyexit", "bus", "taxi", "hov"}
+)
+_EDGE_TOLERANCE_M = 1e-6
+
+
+class LaneHeight(NamedTuple):
+    s: float
+    inner: float
+    outer: float
+
+
+@dataclass(frozen=True, eq=False)
+class Lane:
+    """Its records count s from the road's start, not from the section's."""
+
+    element: Element
+    id: int
+    type: str
+    level: bool
+    width: PiecewiseCubic
+    border: PiecewiseCubic
+    """The t of the outer edge. Empty if there are widths, which win."""
+    heights: tuple[LaneHeight, ...]
+    predecessors: tuple[int, ...]
+    successors: tuple[int, ...]
+
+    @property
+    def is_driving(self) -> bool:
+        return self.type.lower() in _DRIVING_TYPES
+
+    def links(self, at_end: bool) -> tuple[int, ...]:
+        return self.successors if at_end else self.predecessors
+
+    def height(self, s: float, outward: float) -> float:
+        """`outward` is 0 at the inner edge and 1 at the outer. Between two records the lane ramps."""
+        index = bisect_right(self.heights, s, key=lambda height: height.s) - 1
+        if index < 0:
+            return 0.0
+        nearby = self.heights[index : index + 2]
+        values = [each.inner + (each.outer - each.inner) * outward for each in nearby]
+        return float(np.interp(s, [each.s for each in nearby], values))
+
+
+@dataclass(frozen=True, eq=False)
+class LaneSection:
+    element: Element
+    start: float
+    end: float
+    lanes: Mapping[int, Lane]
+    """By ascending id, without the centre lane."""
+    offset: PiecewiseCubic
+
+    def side(self, sign: float) -> list[Lane]:
+        """The left lanes for a positive sign, else the right ones, from the centre outward."""
+        return self._sides[sign > 0]
+
+    def across(self, sign: float, s: Scalars) -> Iterator[tuple[Lane, Scalars, Scalars]]:
+        """The lanes of one side, each with the t of its inner and outer edge."""
+        inner = self.offset.value(s)
+        for lane in self.side(sign):
+            width = lane.width.value(s)
+            outer = lane.border.value(s) if lane.border else inner + (width if sign > 0 else -width)
+            yield lane, inner, outer
+            inner = outer
+
+    def edges(self, lane_id: int, s: Scalars) -> tuple[Scalars, Scalars]:
+        """The t of a lane's inner and outer edge. Raises KeyError for a lane that is not here."""
+        if lane_id == 0:
+            return self.offset.value(s), self.offset.value(s)
+        for lane, inner, outer in self.across(lane_id, s):
+            if lane.id == lane_id:
+                return inner, outer
+        raise KeyError(lane_id)
+
+    def center(self, lane_id: int, s: Scalars) -> Scalars:
+        inner, outer = self.edges(lane_id, s)
+        return (inner + outer) / 2
+
+    def center_slope(self, lane_id: int, s: float) -> float:
+        inner = self.offset.slope(s)
+        if lane_id == 0:
+            return inner
+        for lane in self.side(lane_id):
+            widening = lane.width.slope(s) * (1 if lane_id > 0 else -1)
+            outer = lane.border.slope(s) if lane.border else inner + widening
+            if lane.id == lane_id:
+                return (inner + outer) / 2
+            inner = outer
+        raise KeyError(lane_id)
+
+    def nearest_lane(self, s: float, t: float, signs: tuple[int, ...] = (-1, 1)) -> tuple[int, float]:
+        """A lane that has a width at s, and how far t lies outside it. Ties go to the first sign."""
+        best = (0, abs(t - self.offset.value(s)))
+        for sign in signs:
+            for lane, inner, outer in self.across(sign, s):
+                outside = max(min(inner, outer) - t, t - max(inner, outer), 0.0)
+                closer = best[0] == 0 or outside < best[1] - _EDGE_TOLERANCE_M
+                if closer and (outer - inner) * sign > _EDGE_TOLERANCE_M:
+                    best = (lane.id, outside if outside > _EDGE_TOLERANCE_M else 0.0)
+        return best
+
+    @cached_property
+    def _sides(self) -> tuple[list[Lane], list[Lane]]:
+        lanes = self.lanes.values()
+        return [lane for lane in lanes if lane.id < 0][::-1], [lane for lane in lanes if lane.id > 0]
+
+
+def read_profile(parent: Element, path: str, read: Attributes) -> PiecewiseCubic:
+    return PiecewiseCubic.of((read.number(each, "s"), read.cubic(each)) for each in parent.iterfind(path))
+
+
+def read_sections(road: Element, length: float, read: Attributes) -> tuple[LaneSection, ...]:
+    offset = read_profile(road, "lanes/laneOffset", read)
+    found = [(read.number(element, "s"), element) for element in road.iterfind("lanes/laneSection")]
+    if not found:
+        read.unusable(road, "a road needs <lanes> with at least one <laneSection>")
+    found.sort(key=lambda section: section[0])
+    cuts = [0.0, *(min(max(s, 0.0), length) for s, _ in found[1:]), length]
+    sections: list[LaneSection] = []
+    for index, (s, element) in enumerate(found):
+        lanes = _read_lanes(element, s, read)
+        if sections and read.flag(element, "singleSide"):
+            given = {lane_id > 0 for lane_id in lanes}
+            lanes |= {lane.id: lane for lane in sections[-1].lanes.values() if (lane.id > 0) not in given}
+        sections.append(
+            LaneSection(element, cuts[index], cuts[index + 1], dict(sorted(lanes.items())), offset)
+        )
+    return tuple(sections)
+
+
+def _read_lanes(section: Element, s: float, read: Attributes) -> dict[int, Lane]:
+    lanes: dict[int, Lane] = {}
+    for side in section.iterchildren("left", "right"):
+        for element in side.iterchildren("lane"):
+            lane_id = read.integer(element, "id", fatal=True)
+            if lane_id in lanes:
+                message = f"this lane section has a lane {lane_id} already"
+                read.faults.append(Fault(FaultKind.DUPLICATE_LANE, element, "id", message))
+            elif lane_id:
+                lanes[lane_id] = _read_lane(element, lane_id, s, read)
+    return lanes
+
+
+def _read_lane(element: Element, lane_id: int, s: float, read: Attributes) -> Lane:
+    def start(record: Element) -> float:
+        return s + read.number_or_zero(record, "sOffset")
+
+    def profile(tag: str) -> PiecewiseCubic:
+        return PiecewiseCubic.of((start(each), read.cubic(each)) for each in element.iterchildren(tag))
+
+    def linked(tag: str) -> tuple[int, ...]:
+        links = (each for link in element.iterchildren("link") for each in link.iterchildren(tag))
+        return tuple(found for each in links if (found := read.integer(each, "id")) is not None)
+
+    width = profile("width")
+    border = PiecewiseCubic() if width else profile("border")
+    if not width and not border:
+        message = f"lane {lane_id} has no <width> or <border>; it is read as 0 m wide"
+        read.faults.append(Fault(FaultKind.ASSUMED, element, None, message, fatal=False))
+    heights = [
+        LaneHeight(start(each), read.number_or_zero(each, "inner"), read.number_or_zero(each, "outer"))
+        for each in element.iterchildren("height")
+    ]
+    return Lane(
+        element,
+        lane_id,
+        read.assumed(element, "type", "none"),
+        read.flag(element, "level"),
+        width,
+        border,
+        tuple(sorted(heights, key=lambda height: height.s)),
+        linked("predecessor"),
+        linked("successor"),
+    )
