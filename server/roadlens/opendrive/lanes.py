@@ -34,6 +34,8 @@ class Lane:
     id: int
     type: str
     level: bool
+    direction: str
+    """`standard`, `reversed` or `both`, as compared with the road's traffic rule."""
     width: PiecewiseCubic
     border: PiecewiseCubic
     """The t of the outer edge. Empty if there are widths, which win."""
@@ -178,11 +180,14 @@ def _read_lane(element: Element, lane_id: int, s: float, read: Attributes) -> La
         LaneHeight(start(each), read.number_or_zero(each, "inner"), read.number_or_zero(each, "outer"))
         for each in element.iterchildren("height")
     ]
+    lane_type = read.assumed(element, "type", "none")
+    direction = read.choice(element, "direction", ("standard", "reversed", "both"))
     return Lane(
         element,
         lane_id,
-        read.assumed(element, "type", "none"),
+        lane_type,
         read.flag(element, "level"),
+        "both" if lane_type == "bidirectional" else direction or "standard",
         width,
         border,
         tuple(sorted(heights, key=lambda height: height.s)),

@@ -1,8 +1,10 @@
 """Road links and junctions, as the file states them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from roadlens.opendrive.attributes import Attributes
+from roadlens.source.wording import printable
 from roadlens.source.xml import Element
 
 
@@ -16,6 +18,12 @@ class RoadLink:
     """`start` or `end` of the linked road."""
     element_s: float | None
     """Where the linked road is met between its ends, as in a virtual junction."""
+
+    def __str__(self) -> str:
+        side = (
+            f"the {self.contact_point} of " if self.contact_point and self.element_type != "junction" else ""
+        )
+        return f"{side}{self.element_type or 'road'} {printable(self.element_id)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +51,20 @@ class Junction:
     type: str
     connections: tuple[Connection, ...]
 
+    @cached_property
+    def road_ids(self) -> frozenset[str]:
+        """The connecting or linked roads."""
+        return frozenset(connection.road for connection in self.connections if connection.road)
+
 
 def read_link(road: Element, tag: str, read: Attributes) -> RoadLink | None:
     element = road.find(f"link/{tag}")
     if element is None or (element_id := read.text(element, "elementId")) is None:
         return None
+    if "elementType" not in element.attrib:
+        read.assumed(element, "elementType", "road, if a road has this id, or else junction")
+    elif element.get("elementType") == "road" and "elementS" not in element.attrib:
+        read.assumed(element, "contactPoint", "the nearer end")
     return RoadLink(
         element,
         read.choice(element, "elementType", ("road", "junction")),
@@ -71,6 +88,8 @@ def _read_connection(element: Element, read: Attributes) -> Connection:
             lane_links.append(LaneLink(link, from_id, to_id))
     # A virtual connection names its two roads in child elements instead.
     names_roads = element.get("type") != "virtual"
+    if names_roads:
+        read.assumed(element, "contactPoint", "the nearer end")
     return Connection(
         element,
         read.text(element, "incomingRoad") if names_roads else None,

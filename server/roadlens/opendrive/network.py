@@ -77,6 +77,15 @@ class RoadNetwork:
         return self._junctions.get(junction_id)
 
     @cached_property
+    def side_road_ids(self) -> dict[str, list[str]]:
+        """For a road's id, the roads that meet it between its ends, as in a virtual junction."""
+        found: dict[str, list[str]] = {}
+        for road_id, element in self._road_elements.items():
+            for link in element.iterfind("link/*[@elementS]"):
+                found.setdefault(link.get("elementId", ""), []).append(road_id)
+        return found
+
+    @cached_property
     def signal_ids(self) -> frozenset[str]:
         return frozenset(_by_id(self.xml.root, "road/signals/signal"))
 
@@ -164,8 +173,8 @@ def _rank(point: RoadPoint, heading_rad: float | None, prefer_road: str | None) 
     lane = road.section(point.s).lanes.get(point.lane_id)
     misalignment = 0.0
     if heading_rad is not None:
-        reversal = 0.0 if road.drives_along_s(point.lane_id) else math.pi
-        turn = road.reference_line.pose(point.s).heading_rad + reversal - heading_rad
-        misalignment = round(abs(wrap_angle(turn)), 3)
+        turn = abs(wrap_angle(road.reference_line.pose(point.s).heading_rad - heading_rad))
+        turns = ((True, turn), (False, math.pi - turn))
+        misalignment = round(min(each for way, each in turns if road.allows(point.lane_id, point.s, way)), 3)
     driving = lane is not None and lane.is_driving
     return road.id != prefer_road, not driving, road.junction is not None, misalignment, abs(point.offset)

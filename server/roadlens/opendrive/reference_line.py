@@ -18,7 +18,7 @@ from roadlens.source.xml import Element
 
 MAX_SPIRAL_TURN_RAD = 1000.0
 _KINDS = ("line", "arc", "spiral", "poly3", "paramPoly3")
-_NO_LENGTH_M = 1e-9
+NO_LENGTH_M = 1e-9
 _STATION_STEP_M = 4.0
 _STATION_TURN_RAD = 0.2
 _MOST_STATIONS = 256
@@ -88,7 +88,9 @@ class ReferenceLine:
 
     def sample(self, s: Floats) -> tuple[Floats, Floats, Floats]:
         """x, y and heading for ascending values of s."""
-        parts = zip(self.geometries, np.split(s, np.searchsorted(s, self._starts[1:])), strict=True)
+        first, last = (max(bisect_right(self._starts, each), 1) for each in (s[0], s[-1]))
+        cuts = np.searchsorted(s, self._starts[first:last])
+        parts = zip(self.geometries[first - 1 : last], np.split(s, cuts), strict=True)
         samples = [geometry.sample(part - geometry.s) for geometry, part in parts if len(part)]
         x, y, heading = np.concatenate(samples, axis=1)
         return x, y, heading
@@ -145,7 +147,7 @@ def read_reference_line(road: Element, length: float, read: Attributes) -> Refer
     if not elements:
         read.unusable(road, "a road needs a <planView> with at least one <geometry>")
     geometries = sorted((_read_geometry(element, read) for element in elements), key=lambda each: each.s)
-    with_length = [geometry for geometry in geometries if geometry.length > _NO_LENGTH_M]
+    with_length = [geometry for geometry in geometries if geometry.length > NO_LENGTH_M]
     return ReferenceLine(tuple(with_length or geometries[:1]), length)
 
 
@@ -155,7 +157,7 @@ def _read_geometry(element: Element, read: Attributes) -> Geometry:
     shape = next(element.iterchildren(*_KINDS), None)
     if shape is None:
         read.unusable(element, "a <geometry> needs a <line>, <arc>, <spiral>, <poly3> or <paramPoly3>")
-    if shape is None or length <= _NO_LENGTH_M:
+    if shape is None or length <= NO_LENGTH_M:
         return Geometry(element, "line", s, length, Clothoid(start))
     return Geometry(element, str(shape.tag), s, length, _read_curve(shape, start, length, read))
 

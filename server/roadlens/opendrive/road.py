@@ -99,7 +99,15 @@ class Road:
         return math.atan2(sideways, abs(stretch))
 
     def drives_along_s(self, lane_id: int) -> bool:
+        """By the road's traffic rule alone."""
         return lane_id == 0 or (lane_id > 0) == self.left_hand_traffic
+
+    def allows(self, lane_id: int, s: float, along_s: bool) -> bool:
+        """Whether traffic may run this way, by the traffic rule and the lane's own `direction`."""
+        lane = self.section(s).lanes.get(lane_id)
+        if lane is None or lane.direction == "both":
+            return True
+        return (self.drives_along_s(lane_id) == along_s) != (lane.direction == "reversed")
 
     def nearest_lane(self, s: float, t: float) -> tuple[int, float]:
         """A lane, or 0 if the road has none, and how far t lies outside it."""

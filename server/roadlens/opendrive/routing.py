@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from roadlens.opendrive.network import RoadNetwork
 from roadlens.opendrive.road import Road, RoadPoint
-from roadlens.opendrive.topology import Way, lane_after, ways_on
+from roadlens.opendrive.topology import Way, lane_after, side_exits, ways_on
 
 _TOLERANCE_M = 1e-6
 # Penalties in metres. The small one only breaks ties; the large ones outweigh any detour.
@@ -136,7 +136,7 @@ def _starts(point: RoadPoint) -> Iterator[tuple[float, RouteStep]]:
     named = _names_a_lane(point)
     for along_s in (True, False):
         if named:
-            against = road.drives_along_s(point.lane_id) != along_s
+            against = not road.allows(point.lane_id, s, along_s)
             yield against * _STARTED_AGAINST_LANE, RouteStep(road, s, along_s, point.lane_id)
             if not against:
                 continue
@@ -156,14 +156,13 @@ def _moves(
     if goal.road.id == road.id and (goal_s - state.step.s) * (1 if along_s else -1) >= -_TOLERANCE_M:
         stretch = Stretch(state.step, goal_s)
         step, named = stretch.step(goal_s), _names_a_lane(goal)
-        penalty = (named and road.drives_along_s(goal.lane_id) != along_s) * _PASSED_AGAINST_LANE
+        penalty = (named and not road.allows(goal.lane_id, goal_s, along_s)) * _PASSED_AGAINST_LANE
         if named and goal.lane_id * step.lane_id >= 0:
             penalty += _LANE_CHANGE * abs(goal.lane_id - step.lane_id)
             step = RouteStep(road, goal_s, along_s, goal.lane_id)
         yield penalty, stretch, _State(state.goal + 1, step)
         return
-    stretch = Stretch(state.step, road.end_s(along_s))
-    for penalty, way in _exits(network, stretch.step(stretch.end_s)):
+    for penalty, stretch, way in _exits(network, state.step):
         if following := network.usable_road(way.road_id):
             step = RouteStep(following, way.entry_s(following), way.along_s, way.lane_id)
             yield penalty, stretch, _State(state.goal, step)
@@ -171,10 +170,15 @@ def _moves(
             broken.setdefault(state.goal, way.road_id)
 
 
-def _exits(network: RoadNetwork, end: RouteStep) -> Iterator[tuple[float, Way]]:
-    section = end.road.section(end.s)
-    own_type = end.road.lane_type(end.lane_id, end.s)
-    side = section.side(end.lane_id) if end.lane_id else []
+def _exits(network: RoadNetwork, start: RouteStep) -> Iterator[tuple[float, Stretch, Way]]:
+    road, along_s = start.road, start.along_s
+    to_end = Stretch(start, road.end_s(along_s))
+    end = to_end.step(to_end.end_s)
+    own_type = road.lane_type(end.lane_id, end.s)
+    side = road.section(end.s).side(end.lane_id) if end.lane_id else []
     for lane_id in [lane.id for lane in side if lane.is_driving or lane.type == own_type] or [0]:
-        for way in ways_on(network, end.road, end.along_s, lane_id):
-            yield _LANE_CHANGE * abs(lane_id - end.lane_id), way
+        for way in ways_on(network, road, along_s, lane_id):
+            yield _LANE_CHANGE * abs(lane_id - end.lane_id), to_end, way
+    for s, way in side_exits(network, road, along_s):
+        if s >= start.s if along_s else s <= start.s:
+            yield 0.0, Stretch(start, s), way

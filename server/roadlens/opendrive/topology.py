@@ -84,6 +84,20 @@ def ways_on(network: RoadNetwork, road: Road, at_end: bool, lane_id: int) -> lis
     return [Way(link.element_id, True, lane_id)]
 
 
+def side_exits(network: RoadNetwork, road: Road, along_s: bool) -> Iterator[tuple[float, Way]]:
+    """Where traffic in one direction can turn off between a road's ends, and onto what."""
+    for other in filter(None, map(network.usable_road, network.side_road_ids.get(road.id, ()))):
+        for at_end in (False, True):
+            link, s = other.link(at_end), other.end_s(at_end)
+            if link is None or link.element_s is None or not names_road(link, road):
+                continue
+            for lane in other.section(s).lanes.values():
+                sources = lane.links(at_end)
+                fed = not sources or any(road.allows(each, link.element_s, along_s) for each in sources)
+                if fed and lane.is_driving and other.allows(lane.id, s, not at_end):
+                    yield road.clamp(link.element_s), Way(other.id, not at_end, lane.id)
+
+
 def connection_ends(
     network: RoadNetwork, junction: Junction, connection: Connection
 ) -> list[tuple[bool, bool]]:

@@ -1,0 +1,25 @@
+"""OpenDRIVE road files in the editor."""
+
+from roadlens.ide.language import Context, Language
+from roadlens.ide.xodr.hover import hover
+from roadlens.opendrive.reader import ROAD_FILE_ROOT, RoadFile, read_road_file
+from roadlens.opendrive.survey import Survey
+from roadlens.source.findings import Finding
+from roadlens.source.rules import rules_in, run_checks
+from roadlens.source.xml_faults import XML_RULES
+
+_RULES = (*XML_RULES, ROAD_FILE_ROOT, *rules_in("roadlens.opendrive.rules"))
+
+
+def _findings(road_file: RoadFile, context: Context) -> list[Finding]:
+    checked = run_checks(_RULES, Survey(road_file.network)) if road_file.network else []
+    return [*road_file.findings, *checked]
+
+
+LANGUAGE: Language[RoadFile] = Language(
+    name="OpenDRIVE",
+    rules=_RULES,
+    analyse=lambda document, context: read_road_file(document),
+    findings=_findings,
+    hover=hover,
+)

@@ -1,0 +1,1 @@
+"""The rules for a road file. Each takes a `Survey`."""
