@@ -1,0 +1,74 @@
+"""Where and how hard two moving boxes meet."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from roadlens.geometry.box import CORNER_NAMES, face_separations
+from roadlens.geometry.moving_boxes import MovingBox
+from roadlens.geometry.pose import Pose
+
+_FACES = ("front", "left", "rear", "right")
+_FLUSH_M = 0.005
+"""Corners that lie this near to one depth meet the other box together."""
+_JUST_BEFORE_S = 1e-6
+
+
+@dataclass(frozen=True)
+class Side:
+    """One box's part in an impact."""
+
+    face: str
+    corner: str | None
+    """The corner of that face, if it leads the way."""
+    point: tuple[float, float]
+    """The point of contact, in the frame of the box's pose."""
+
+
+@dataclass(frozen=True)
+class Impact:
+    a: Side
+    b: Side
+    point: tuple[float, float]
+    relative_speed: float
+    overlap: float
+    """The share of `a`'s width that `b` covers, seen along `a`'s heading."""
+
+
+def impact(a: MovingBox, b: MovingBox, time_s: float) -> Impact:
+    """`time_s` is the first contact."""
+    poses = a.trajectory.pose(time_s), b.trajectory.pose(time_s)
+    boxes = a.footprint.at(poses[0]), b.footprint.at(poses[1])
+    corners = [list(zip(*box.corners(), strict=True)) for box in boxes]
+    separations, directions = face_separations(*boxes)
+    axis = int(separations.argmax())
+    normal, striker = float(directions[axis]), 1 - axis // 2
+    outward = normal, normal + math.pi
+    point, corner = _point_of_contact(corners[1 - striker], corners[striker], outward[1 - striker])
+    first, second = (
+        Side(
+            _FACES[round((outward[side] - pose.heading_rad) / (math.pi / 2)) % 4],
+            corner if side == striker else None,
+            pose.to_local(*point),
+        )
+        for side, pose in enumerate(poses)
+    )
+    across = [poses[0].to_local(*corner)[1] for corner in corners[1]]
+    covered = min(max(across), a.footprint.width / 2) - max(min(across), -a.footprint.width / 2)
+    # A profile can end at the very moment of impact; the speed that counts is the one before.
+    before = np.array([max(time_s - _JUST_BEFORE_S, 0.0)])
+    closing = np.subtract(a.trajectory.states(before).velocity(), b.trajectory.states(before).velocity())
+    return Impact(first, second, point, float(np.linalg.norm(closing)), max(covered, 0) / a.footprint.width)
+
+
+def _point_of_contact(
+    struck: list[tuple[float, float]], striker: list[tuple[float, float]], normal_rad: float
+) -> tuple[tuple[float, float], str | None]:
+    """The middle of the stretch along which the striker lies on the struck face, and its corner if any."""
+    frame = Pose(*struck[0], heading_rad=normal_rad)
+    face = [frame.to_local(*corner)[1] for corner in struck]
+    depths, sideways = np.array([frame.to_local(*corner) for corner in striker]).T
+    leading = np.flatnonzero(depths <= depths.min() + _FLUSH_M)
+    middle = np.clip([sideways[leading].min(), sideways[leading].max()], min(face), max(face)).mean()
+    return frame.to_world(depths.min(), middle), CORNER_NAMES[leading[0]] if len(leading) == 1 else None
