@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -38,3 +39,12 @@ def test_a_spiral_that_is_almost_an_arc_loses_no_digits():
 def test_a_spiral_with_countless_turns_is_refused():
     with pytest.raises(ValueError, match="turns by more than"):
         Clothoid(Pose(0, 0), 0, 1e6).pose(1e3)
+
+
+@given(st.floats(-0.2, 0.2), st.floats(-100, 100))
+def test_one_pose_of_an_arc_is_the_same_as_a_sample_of_it(curvature, s):
+    arc = Clothoid(Pose(3, 4, 0, 1), curvature)
+    pose = arc.pose(s)
+    assert [pose.x, pose.y, pose.heading_rad] == pytest.approx(
+        np.concatenate(arc.sample(np.array([s]))), abs=1e-9
+    )

@@ -24,6 +24,12 @@ class Clothoid:
         return abs(self.curvature * length) + abs(self.curvature_rate * length * length)
 
     def pose(self, s: float) -> Pose:
+        half_turn = self.curvature * s / 2
+        if self.curvature_rate == 0 and math.isfinite(half_turn):
+            # Projecting a point asks for many single poses, and arrays of one are slow.
+            chord = s * (math.sin(half_turn) / half_turn) if half_turn else s
+            forward, left = chord * math.cos(half_turn), chord * math.sin(half_turn)
+            return self.start.moved(forward, left, turn_rad=2 * half_turn)
         x, y, heading = self.sample(np.array([s], dtype=float))
         return Pose(float(x[0]), float(y[0]), self.start.z, float(heading[0]))
 

@@ -14,7 +14,7 @@ from roadlens.source.wording import number
 from roadlens.source.xml import Element
 
 GAP_M = 0.02
-KINK_RAD = 0.01
+KINK_RAD = 0.02
 _CURVE_LENGTH_SHARE = 0.01
 
 

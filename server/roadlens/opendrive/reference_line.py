@@ -48,8 +48,8 @@ class Geometry:
         return x + (ds - inside) * np.cos(heading), y + (ds - inside) * np.sin(heading), heading
 
     def pose(self, ds: float) -> Pose:
-        if self.kind == "line":
-            return self.curve.start.moved(ds)
+        if isinstance(self.curve, Clothoid) and 0 <= ds <= self.length:
+            return self.curve.pose(ds)
         x, y, heading = self.sample(np.array([ds], dtype=float))
         return Pose(float(x[0]), float(y[0]), 0.0, float(heading[0]))
 

@@ -6,13 +6,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from roadlens.geometry.pose import Pose, wrap_angle
-from roadlens.opendrive.continuity import Break, BreakKind, angle_text
+from roadlens.opendrive.continuity import KINK_RAD, Break, BreakKind, angle_text
 from roadlens.opendrive.links import Connection, RoadLink
 from roadlens.opendrive.road import Road
 from roadlens.source.wording import number, printable
 
 SEAM_GAP_M = 0.05
-SEAM_KINK_RAD = 0.02
 
 
 class RoadEnd(NamedTuple):
@@ -58,7 +57,7 @@ def seam_breaks(joints: Iterable[Joint]) -> Iterator[Break]:
 def _seam_break(joint: Joint) -> Break | None:
     near, far, said_by = joint
     attribute = "linkedRoad" if isinstance(said_by, Connection) else "elementId"
-    pairs = _driving_lane_pairs(joint)
+    pairs = _linked_lanes(joint)
     gaps = [(_lane_gap(near, a, far, b), f"lane {a} at {near}", f"lane {b} at {far}") for a, b in pairs]
     gap, one, other = max(gaps) if gaps else (_road_gap(near, far), str(near), str(far))
     if gap > SEAM_GAP_M:
@@ -67,25 +66,27 @@ def _seam_break(joint: Joint) -> Break | None:
     # Reference lines may meet at an angle that the lanes make up for.
     slopes = (far.road.lane_slope_rad(b, far.s) - near.road.lane_slope_rad(a, near.s) for a, b in pairs)
     kink = min(abs(wrap_angle(turn + slope)) for slope in (0.0, *slopes))
-    if kink > SEAM_KINK_RAD:
+    if kink > KINK_RAD:
         message = f"{near} meets {far} at an angle of {angle_text(kink)}"
         return Break(BreakKind.KINK, said_by.element, attribute, message)
     return None
 
 
-def _driving_lane_pairs(joint: Joint) -> list[tuple[int, int]]:
+def _linked_lanes(joint: Joint) -> list[tuple[int, int]]:
+    """Only the driving lanes, if there are any: kerbs and verges often jump."""
     near, far, said_by = joint
     lanes, far_lanes = (end.road.section(end.s).lanes for end in (near, far))
     if isinstance(said_by, Connection):
         pairs = [(link.from_id, link.to_id) for link in said_by.lane_links]
     else:
         pairs = [(lane.id, target) for lane in lanes.values() for target in lane.links(near.at_end)]
-    return [
+    open_pairs = [
         (a, b)
         for a, b in pairs
-        if a in lanes and b in far_lanes and lanes[a].is_driving
+        if a in lanes and b in far_lanes
         if min(near.road.lane_width(a, near.s), far.road.lane_width(b, far.s)) > SEAM_GAP_M
     ]
+    return [(a, b) for a, b in open_pairs if lanes[a].is_driving] or open_pairs
 
 
 def _pose(end: RoadEnd, t: float = 0.0) -> Pose:

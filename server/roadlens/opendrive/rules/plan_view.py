@@ -55,8 +55,8 @@ def road_gap(survey: Survey) -> Iterator[Problem]:
 def road_kink(survey: Survey) -> Iterator[Problem]:
     """The heading jumps from one geometry to the next, or from one road to the next.
 
-    The lanes tear open on the outside of the kink and overlap on the inside. Within a road 0.01 rad are
-    allowed, between roads 0.02 rad.
+    The lanes tear open on the outside of the kink and overlap on the inside. Up to 0.02 rad, about
+    one degree, is allowed.
 
     Bad:
     ```xml
