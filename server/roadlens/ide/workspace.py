@@ -28,9 +28,9 @@ class Analysis:
     def findings(self) -> list[Finding]:
         """In document order, as the settings and the file's comments want them."""
         findings = dict.fromkeys(self.language.findings(self.model, self.context))
-        return sorted(self._as_configured(findings), key=lambda finding: finding.span)
+        return sorted(self.configured(findings), key=lambda finding: finding.span)
 
-    def _as_configured(self, findings: Iterable[Finding]) -> Iterator[Finding]:
+    def configured(self, findings: Iterable[Finding]) -> Iterator[Finding]:
         settings = self.context.settings
         silent: defaultdict[str, list[Span]] = defaultdict(list)
         for name, span in self.language.suppressions(self.document.text):

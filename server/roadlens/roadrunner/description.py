@@ -95,6 +95,8 @@ class Remark:
 
     source: Source
     why: str
+    detail: str = ""
+    """Its values, for someone who has to make do without it."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -46,6 +46,8 @@ class Finding:
     message: str
     fixes: tuple[Fix, ...] = ()
     related: tuple[Related, ...] = ()
+    faded: bool = False
+    """Whether the editor should grey the text out as unnecessary."""
 
 
 class RefusalError(Exception):

@@ -78,10 +78,13 @@ class Check(Rule, Generic[Model]):
     """A rule that looks for its own problems."""
 
     problems: Callable[[Model], Iterable[Problem]]
+    faded: bool = False
 
 
-def rule(name: str, severity: Severity) -> Callable[[Callable[[Model], Iterable[Problem]]], Check[Model]]:
-    return lambda problems: Check(name, severity, problems.__doc__ or "", problems)
+def rule(
+    name: str, severity: Severity, *, faded: bool = False
+) -> Callable[[Callable[[Model], Iterable[Problem]]], Check[Model]]:
+    return lambda problems: Check(name, severity, problems.__doc__ or "", problems, faded)
 
 
 def rules_in(package: str) -> tuple[Rule, ...]:
@@ -101,7 +104,10 @@ def run_checks(rules: Iterable[Rule], model: Any) -> list[Finding]:
     for check in rules:
         if isinstance(check, Check):
             try:
-                findings += [check.finding(*problem) for problem in check.problems(model)]
+                findings += [
+                    Finding(check.name, check.severity, *problem, check.faded)
+                    for problem in check.problems(model)
+                ]
             except Exception:
                 _log.exception("the rule %s failed", check.name)
     return findings

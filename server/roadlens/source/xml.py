@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from lxml import etree
 
 from roadlens.source import xml_ranges
-from roadlens.source.findings import Finding
+from roadlens.source.findings import Edit, Finding
 from roadlens.source.text import Document, Span
 from roadlens.source.xml_faults import encoding_findings, refused_doctype, syntax_finding
 
@@ -22,6 +22,7 @@ SAFE_PARSER_OPTIONS: dict[str, Any] = {
     "remove_comments": True,
     "remove_pis": True,
 }
+_VALUE_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", '"': "&quot;", "'": "&apos;", "\n": "&#10;"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +76,25 @@ class XmlDocument:
             if spans.name.start <= offset <= spans.value.end:
                 return name
         return None
+
+    @cached_property
+    def indent_unit(self) -> str:
+        return (self._indent(self.root[0]) if len(self.root) else "") or "  "
+
+    def insertion_before(self, element: Element, lines: list[str]) -> Edit:
+        """New lines of markup, with the element's indentation and the file's line ends."""
+        start = self.start(element)
+        line_end = "\r\n" if "\r\n" in self.document.text else "\n"
+        return Edit(Span(start, start), "".join(line + line_end + self._indent(element) for line in lines))
+
+    def _indent(self, element: Element) -> str:
+        line = self.document[self.document.line_span(self.line(element))]
+        return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def escaped_value(text: str) -> str:
+    """For an attribute in either kind of quotes."""
+    return text.translate(_VALUE_ESCAPES)
 
 
 def parse_xml(document: Document) -> tuple[XmlDocument | None, list[Finding]]:

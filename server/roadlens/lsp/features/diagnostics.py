@@ -39,5 +39,6 @@ def to_diagnostic(session: Session, document: Document, finding: Finding) -> typ
         severity=_SEVERITIES[finding.severity],
         code=finding.rule,
         source="roadlens",
+        tags=[types.DiagnosticTag.Unnecessary] if finding.faded else None,
         related_information=related or None,
     )

@@ -1,0 +1,28 @@
+"""`roadlens positions`"""
+
+import json
+from pathlib import Path
+
+import click
+
+from roadlens.cli.inputs import INPUT_FILE, showing_causes, variant_option
+from roadlens.ide.workspace import Workspace
+from roadlens.source.findings import RefusalError, errors_in
+from roadlens.source.wording import counted
+
+
+@click.command()
+@click.argument("file", type=INPUT_FILE)
+@variant_option
+def positions(file: Path, variant: int) -> None:
+    """Print a scenario's entities and positions in world coordinates."""
+    from roadlens.ide.xosc.positions import positions_of
+
+    if file.suffix.lower() != ".xosc":
+        raise click.UsageError("positions takes an OpenSCENARIO file, which ends in .xosc")
+    analysis = Workspace().analyse_file(file, variant=variant)
+    if analysis.model.scenario:
+        click.echo(json.dumps(positions_of(analysis.model.scenario), indent=2, ensure_ascii=False))
+    with showing_causes(analysis.document):
+        if errors := errors_in(analysis.configured(analysis.model.findings)):
+            raise RefusalError(f"{file.name} has {counted(len(errors), 'error')}", errors)

@@ -1,0 +1,33 @@
+"""OpenSCENARIO XML as a language."""
+
+from collections.abc import Iterator
+
+from roadlens.ide.description_actions import description_actions
+from roadlens.ide.language import Context, Language
+from roadlens.ide.xosc.hover import hover
+from roadlens.openscenario.reading import RULES, Reading, read
+from roadlens.roadrunner.from_xosc.rules import ROADRUNNER_RULES
+from roadlens.roadrunner.from_xosc.translation import describe, warnings
+from roadlens.source.findings import Finding
+from roadlens.source.xml_faults import XML_RULES
+
+
+def _findings(reading: Reading, context: Context) -> Iterator[Finding]:
+    yield from reading.findings
+    if context.settings.target == "roadrunner":
+        yield from warnings(reading)
+
+
+LANGUAGE = Language[Reading](
+    name="OpenSCENARIO",
+    rules=(*XML_RULES, *RULES, *ROADRUNNER_RULES),
+    analyse=lambda document, context: read(document, context.files, context.variant),
+    findings=_findings,
+    hover=hover,
+    actions=description_actions(
+        describe,
+        path_of=lambda reading: reading.file.document.path,
+        applies=lambda reading: not (reading.scenario and reading.scenario.is_catalog),
+    ),
+    describe=describe,
+)

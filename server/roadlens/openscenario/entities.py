@@ -1,0 +1,89 @@
+"""The scenario's actors and the selections of them."""
+
+from dataclasses import dataclass
+
+from roadlens.openscenario.nodes import BrokenError, Node
+from roadlens.openscenario.tree import Tree
+
+_CATEGORY_ATTRIBUTES = {
+    "Vehicle": "vehicleCategory",
+    "Pedestrian": "pedestrianCategory",
+    "MiscObject": "miscObjectCategory",
+    "ExternalObjectReference": "",
+}
+_TAG_BY_OBJECT_TYPE = {"vehicle": "Vehicle", "pedestrian": "Pedestrian", "miscellaneous": "MiscObject"}
+
+
+@dataclass(frozen=True)
+class Size:
+    length: float
+    width: float
+    height: float
+    center: tuple[float, float, float]
+    """From the entity's position, in its own frame."""
+
+
+@dataclass(frozen=True, eq=False)
+class Entity:
+    name: str
+    node: Node
+    body: Node | None
+    """The `Vehicle`, `Pedestrian` or the like, inline or from a catalog."""
+    size: Size | None
+
+    @property
+    def category(self) -> str | None:
+        return self.body.text(_CATEGORY_ATTRIBUTES[self.body.tag]) if self.body else None
+
+
+class Entities:
+    def __init__(self, tree: Tree) -> None:
+        blocks = tree.root.each("Entities")
+        declared = [node for block in blocks for node in block.children]
+        self.by_name = {
+            node.name: _entity(node) for node in declared if node.tag == "ScenarioObject" and node.name
+        }
+        self.selections = {
+            node.name: node for node in declared if node.tag == "EntitySelection" and node.name
+        }
+        trailers = {node.name: node for node in tree.all("Trailer") if node.name}
+        self.declarations = {
+            **trailers,
+            **self.selections,
+            **{name: e.node for name, e in self.by_name.items()},
+        }
+        self.complete = bool(blocks) and all(node.name in self.declarations for node in declared)
+        """False if a declaration is unreadable, so that an unknown name proves nothing."""
+
+    def named(self, references: list[Node]) -> tuple[str, ...]:
+        """The entities that `entityRef` attributes name, with each selection spelled out."""
+        names = list(dict.fromkeys(name for node in references if (name := node.text("entityRef"))))
+        seen = set(names)
+        for name in names:
+            members = self._members(self.selections[name]) if name in self.selections else []
+            names += [member for member in dict.fromkeys(members) if member not in seen]
+            seen.update(members)
+        return tuple(name for name in names if name not in self.selections)
+
+    def _members(self, selection: Node) -> list[str]:
+        tags = {
+            _TAG_BY_OBJECT_TYPE.get(by.text("objectType") or "") for by in selection.each("Members", "ByType")
+        }
+        by_type = [name for name, entity in self.by_name.items() if entity.body and entity.body.tag in tags]
+        return [
+            name for node in selection.each("Members", "EntityRef") if (name := node.text("entityRef"))
+        ] + by_type
+
+
+def _entity(node: Node) -> Entity:
+    body = next(iter(node.inline_or_listed(*_CATEGORY_ATTRIBUTES)), None)
+    return Entity(node.name, node, body, _size(body) if body else None)
+
+
+def _size(body: Node) -> Size | None:
+    try:
+        center, sizes = body.need("BoundingBox", "Center"), body.need("BoundingBox", "Dimensions")
+        offset = (center.number("x"), center.number("y"), center.number("z"))
+        return Size(sizes.number("length"), sizes.number("width"), sizes.number("height"), offset)
+    except BrokenError:
+        return None

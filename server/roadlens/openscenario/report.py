@@ -1,0 +1,98 @@
+"""Putting a problem on the value at fault in the checked file, also when it shows in another file."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from roadlens.openscenario.nodes import Node
+from roadlens.openscenario.template import XoscFile
+from roadlens.openscenario.values import BadValueError, text_of
+from roadlens.source.findings import Edit, Finding, Fix, Related
+from roadlens.source.rules import Problem, Rule
+from roadlens.source.text import Span
+from roadlens.source.wording import nearest, quoted
+from roadlens.source.xml import escaped_value
+
+_LINK_ATTRIBUTES = {"CatalogReference": "entryName", "ScenarioFile": "filepath"}
+
+
+def related(node: Node, attribute: str | None, message: str) -> Related:
+    return Related(node.file.document, node.span(attribute), message)
+
+
+def span_within(node: Node, attribute: str, within: Span) -> Span | None:
+    """A part of a value, in the file. None if entities or line ends make the two count differently."""
+    whole = node.span(attribute)
+    if whole.end - whole.start != len(node.written(attribute)):
+        return None
+    return Span(whole.start + within.start, whole.start + within.end)
+
+
+@dataclass
+class Report:
+    file: XoscFile
+    """The checked file."""
+    findings: list[Finding] = field(default_factory=list)
+
+    def problem(
+        self,
+        node: Node,
+        attribute: str | None,
+        message: str,
+        *,
+        within: Span | None = None,
+        fixes: Iterable[Fix] = (),
+        see: Iterable[Related] = (),
+    ) -> Problem:
+        if node.file is not self.file:
+            message = f"{message} ({node.file.document.path.name}, line {node.line})"
+            return Problem(self._site(node, attribute), message, (), (related(node, attribute, "here"), *see))
+        part = attribute and within and span_within(node, attribute, within)
+        origins = (
+            related(parameter.origin, "value", f"${parameter.name} is {quoted(text_of(parameter.value))}")
+            for parameter in (node.parameters_in(attribute) if attribute and not within else ())
+            if parameter.value is not None
+        )
+        return Problem(part or node.span(attribute), message, tuple(fixes), (*see, *origins))
+
+    def add(self, rule: Rule, problem: Problem) -> None:
+        self.findings.append(rule.finding(*problem))
+
+    def say(self, rule: Rule, node: Node, attribute: str | None, message: str) -> None:
+        self.add(rule, self.problem(node, attribute, message))
+
+    def bad_value(self, node: Node, attribute: str, fault: BadValueError, context: str = "") -> None:
+        self.add(fault.rule, self.value_problem(node, attribute, fault, context))
+
+    def value_problem(self, node: Node, attribute: str, fault: BadValueError, context: str) -> Problem:
+        fixes = []
+        if fault.instead is not None and (fault.within or attribute not in node.template.computed):
+            fixes = self.change(node, attribute, fault.instead, within=fault.within, safe=fault.certain)
+        return self.problem(node, attribute, context + fault.message, within=fault.within, fixes=fixes)
+
+    def change(
+        self, node: Node, attribute: str, text: str, *, within: Span | None = None, safe: bool = False
+    ) -> list[Fix]:
+        """The fix that sets a value, or none if the value is not ours to edit."""
+        spans = node.xml.attributes(node.template.element) if node.file is self.file else {}
+        if attribute not in spans:
+            return []
+        span = span_within(node, attribute, within) if within else spans[attribute].value
+        return [Fix(f"Change to {text}", (Edit(span, escaped_value(text)),), safe)] if span else []
+
+    def unknown_name(
+        self, node: Node, attribute: str, message: str, known: Iterable[str], advice: str = ""
+    ) -> Problem:
+        """With "did you mean" and its fix if a known name is near, and with `advice` otherwise."""
+        guess = nearest(node.text(attribute) or "", known)
+        if guess is None:
+            return self.problem(node, attribute, f"{message}; {advice}" if advice else message)
+        fixes = [] if attribute in node.template.computed else self.change(node, attribute, guess)
+        return self.problem(node, attribute, f"{message}; did you mean {quoted(guess)}?", fixes=fixes)
+
+    def _site(self, node: Node, attribute: str | None) -> Span:
+        """The assignment that leads to the value, or else the reference to the other file."""
+        for parameter in node.parameters_behind(attribute) if attribute else ():
+            if parameter.origin.file is self.file:
+                return parameter.origin.span("value")
+        link = next(ancestor for ancestor in node.ancestors() if ancestor.file is self.file)
+        return link.span(_LINK_ATTRIBUTES.get(link.tag))

@@ -1,0 +1,56 @@
+"""One scenario or catalog under one set of parameter values: what the rules and features read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from roadlens.openscenario.entities import Entities
+from roadlens.openscenario.lanes import LaneTracker
+from roadlens.openscenario.nodes import Node
+from roadlens.openscenario.report import Report
+from roadlens.openscenario.roads import Roads
+from roadlens.openscenario.storyboard import Storyboard
+from roadlens.openscenario.template import XoscFile
+from roadlens.openscenario.tree import Assignments, Tree, build_tree
+from roadlens.openscenario.world import World
+from roadlens.source.files import Files
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    file: XoscFile
+    files: Files
+    report: Report
+    tree: Tree
+    entities: Entities
+    storyboard: Storyboard
+    roads: Roads
+    world: World
+
+    @property
+    def is_catalog(self) -> bool:
+        """A catalog's entries are checked with their defaults, and without entities or roads."""
+        return self.tree.root.child("Catalog") is not None
+
+    @cached_property
+    def lanes(self) -> LaneTracker:
+        return LaneTracker(self.storyboard, self.world)
+
+    def own(self, *tags: str) -> list[Node]:
+        """Those written in this file. What is doubtful in a catalog entry alone is said in the catalog."""
+        return [node for node in self.tree.all(*tags) if node.file is self.file]
+
+
+def build_scenario(
+    file: XoscFile,
+    files: Files,
+    report: Report,
+    link: Node | None = None,
+    assignments: Assignments | None = None,
+) -> Scenario:
+    """`link` and `assignments` are the `ScenarioFile` and the values of a variation file."""
+    tree = build_tree(file, files, report, link, assignments)
+    entities = Entities(tree)
+    storyboard = Storyboard(tree, entities)
+    roads = Roads(tree.root, files, report)
+    world = World(tree, entities, storyboard, roads, report)
+    return Scenario(file, files, report, tree, entities, storyboard, roads, world)

@@ -1,0 +1,120 @@
+"""The four shapes of a trajectory, as paths in the world."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from roadlens.geometry.clothoid import MAX_TURN_RAD, Clothoid
+from roadlens.geometry.nurbs import Nurbs, nurbs_fault
+from roadlens.geometry.polyline import ClothoidChain, Path, Polyline
+from roadlens.geometry.pose import Floats, Pose, wrap_angle
+from roadlens.openscenario.located import Located
+from roadlens.openscenario.nodes import BrokenError, Node, UnknownError
+from roadlens.openscenario.report import Report
+from roadlens.openscenario.rules.roads import INVALID_SHAPE
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectory:
+    shape: Node
+    path: Path
+    vertices: tuple[Located, ...] = ()
+    """Of a polyline, exactly as written."""
+
+    def given_heading_rad(self, s: float) -> float | None:
+        """The heading that a polyline's vertices prescribe at `s`, if they do."""
+        if not isinstance(self.path, Polyline):
+            return None
+        stations = self.path.stations
+        after = min(max(int(np.searchsorted(stations, s)), 1), len(stations) - 1)
+        first, second = self.vertices[after - 1], self.vertices[after % len(self.vertices)]
+        if not first.heading_given:
+            return None
+        span = stations[after] - stations[after - 1]
+        share = float((s - stations[after - 1]) / span) if second.heading_given and span > 0 else 0.0
+        return first.pose.heading_rad + share * wrap_angle(second.pose.heading_rad - first.pose.heading_rad)
+
+
+def trajectory_in(holder: Node) -> Node:
+    """The `Trajectory` of a `FollowTrajectoryAction` or a `TrajectoryPosition`."""
+    found = (holder.child("TrajectoryRef") or holder).inline_or_listed("Trajectory")
+    if not found:
+        raise missing_entry(holder)
+    return found[0]
+
+
+def missing_entry(node: Node) -> UnknownError:
+    if node.xml.root.find("Catalog") is not None and not node.ancestor("Storyboard"):
+        return UnknownError("it uses another catalog entry, which only a scenario can look up")
+    return BrokenError()
+
+
+@dataclass(frozen=True)
+class ShapeReader:
+    locate: Callable[[Node], Located]
+    """Takes a `Position`."""
+    actor_pose: Callable[[Node], Pose]
+    """Where the actor that follows a shape is as it begins."""
+    report: Report
+
+    def trajectory(self, node: Node) -> Trajectory:
+        shape = node.need("Shape").choice()
+        if shape.tag == "Polyline":
+            vertices = tuple(self.locate(vertex.need("Position")) for vertex in shape.each("Vertex"))
+            if not vertices:
+                raise BrokenError
+            closing = vertices[:1] if node.flag("closed", False) or len(vertices) == 1 else ()
+            return Trajectory(shape, Polyline(_points(vertices + closing)), vertices)
+        curves = {"Clothoid": self._clothoid, "ClothoidSpline": self._clothoid_spline, "Nurbs": self._nurbs}
+        if shape.tag not in curves:
+            raise UnknownError(f"roadlens does not know the shape {shape.tag}")
+        return Trajectory(shape, curves[shape.tag](shape))
+
+    def _clothoid(self, shape: Node) -> Path:
+        rate = shape.number("curvaturePrime", shape.number("curvatureDot", 0.0))
+        start = self.locate(shape.need("Position")).pose
+        return ClothoidChain([self._piece(shape, Clothoid(start, shape.number("curvature"), rate))])
+
+    def _clothoid_spline(self, shape: Node) -> Path:
+        pieces: list[tuple[Clothoid, float]] = []
+        for segment in shape.each("ClothoidSplineSegment"):
+            if position := segment.child("PositionStart"):
+                start = self.locate(position).pose
+            else:
+                start = pieces[-1][0].pose(pieces[-1][1]) if pieces else self.actor_pose(shape)
+            first, last, length = map(segment.number, ("curvatureStart", "curvatureEnd", "length"))
+            start = start.moved(0, turn_rad=segment.number("hOffset", 0.0))
+            pieces.append(
+                self._piece(segment, Clothoid(start, first, (last - first) / length if length else 0.0))
+            )
+        if not pieces:
+            raise BrokenError
+        return ClothoidChain(pieces)
+
+    def _piece(self, node: Node, clothoid: Clothoid) -> tuple[Clothoid, float]:
+        length = node.number("length")
+        if length < 0:
+            raise self._fail(node, "length", "a length cannot be negative")
+        if not clothoid.turn_bound_rad(length) <= MAX_TURN_RAD:
+            raise self._fail(
+                node, "length", f"this clothoid turns by more than the limit of {MAX_TURN_RAD:g} rad"
+            )
+        return clothoid, length
+
+    def _nurbs(self, shape: Node) -> Path:
+        controls, order = shape.each("ControlPoint"), shape.integer("order")
+        weights = [control.number("weight", 1.0) for control in controls]
+        knots = [knot.number("value") for knot in shape.each("Knot")]
+        if fault := nurbs_fault(order, weights, knots):
+            raise self._fail(shape, "order", fault)
+        points = _points(tuple(self.locate(control.need("Position")) for control in controls))
+        return Nurbs(order, points, weights, knots)
+
+    def _fail(self, node: Node, attribute: str, message: str) -> BrokenError:
+        self.report.say(INVALID_SHAPE, node, attribute, message)
+        return BrokenError(message)
+
+
+def _points(places: tuple[Located, ...]) -> Floats:
+    return np.array([(place.pose.x, place.pose.y, place.pose.z) for place in places])

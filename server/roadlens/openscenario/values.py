@@ -1,0 +1,129 @@
+"""The types of attributes and parameters, and how text becomes a value of each."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from roadlens.openscenario.rules.values import DECIMAL_COMMA, INVALID_VALUE
+from roadlens.source.rules import Rule
+from roadlens.source.text import Span
+from roadlens.source.wording import listed, nearest, quoted
+
+Value: TypeAlias = float | int | bool | str
+
+LANE_ID = "LaneId"
+"""Text to the schema, yet only an integer names a lane."""
+
+TYPE_BY_DECLARED_NAME = {
+    "double": "Double",
+    "int": "Int",
+    "integer": "Int",
+    "unsignedInt": "UnsignedInt",
+    "unsignedShort": "UnsignedShort",
+    "boolean": "Boolean",
+    "string": "String",
+    "dateTime": "DateTime",
+}
+INTEGER_RANGES = {
+    "Int": range(-(2**31), 2**31),
+    LANE_ID: range(-(2**31), 2**31),
+    "UnsignedInt": range(2**32),
+    "UnsignedShort": range(2**16),
+}
+NUMERIC_TYPES = {"Double", *INTEGER_RANGES}
+
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_INTEGER = re.compile(r"[+-]?[0-9]+")
+_WITH_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]+")
+_LIKE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+_DATE_TIME = re.compile(r"-?\d{4,}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?")
+_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+
+
+@dataclass(eq=False)
+class BadValueError(Exception):
+    rule: Rule
+    message: str
+    within: Span | None = None
+    """The part of the attribute's value at fault, if not all of it."""
+    instead: str | None = None
+    certain: bool = False
+    """Whether `instead` is surely what was meant."""
+
+
+def text_of(value: Value) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return repr(value + 0.0).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def number_in(text: str) -> float | None:
+    """The finite number that a text spells, by XML's grammar and not by Python's."""
+    if _NUMBER.fullmatch(text := text.strip()) and math.isfinite(value := float(text)):
+        return value
+    return None
+
+
+def parse_value(text: str, type_name: str, choices: tuple[str, ...] = ()) -> Value:
+    """Raises `BadValueError`."""
+    if type_name == "Double":
+        return _number(text, "a number")
+    if type_name in INTEGER_RANGES:
+        return _integer(text, type_name)
+    if type_name == "Boolean":
+        return _truth(text)
+    if type_name == "DateTime" and not _DATE_TIME.fullmatch(text.strip()):
+        raise BadValueError(
+            INVALID_VALUE, f"{quoted(text)} is not a date and time such as 2025-03-31T12:00:00"
+        )
+    if choices and text not in choices:
+        guess = nearest(text.strip(), choices)
+        certain = guess is not None and guess.lower() == text.strip().lower()
+        raise BadValueError(
+            INVALID_VALUE, f"{quoted(text)} is not {listed(choices, 'or')}", None, guess, certain
+        )
+    return text
+
+
+def _number(text: str, wanted: str) -> float:
+    if (value := number_in(text)) is not None:
+        return value
+    if _WITH_COMMA.fullmatch(bare := text.strip()):
+        dotted = bare.replace(",", ".")
+        message = f"{quoted(text)} has a comma; a decimal number takes a point, as in {dotted}"
+        raise BadValueError(DECIMAL_COMMA, message, None, dotted, not _LIKE_THOUSANDS.fullmatch(bare))
+    if not bare:
+        raise BadValueError(INVALID_VALUE, f"the value is empty, where {wanted} is needed")
+    if _NUMBER.fullmatch(bare):
+        raise BadValueError(INVALID_VALUE, f"{quoted(text)} is too large")
+    raise BadValueError(INVALID_VALUE, f"{quoted(text)} is not {wanted}")
+
+
+def _integer(text: str, type_name: str) -> int:
+    wanted = "an integer, as a lane id must be" if type_name == LANE_ID else "an integer"
+    value, allowed = _number(text, wanted), INTEGER_RANGES[type_name]
+    if not allowed.start <= value < allowed.stop:
+        raise BadValueError(INVALID_VALUE, f"{quoted(text)} is not from {allowed[0]} to {allowed[-1]}")
+    if not _INTEGER.fullmatch(text.strip()):
+        whole = str(int(value)) if value.is_integer() else None
+        raise BadValueError(INVALID_VALUE, f"{quoted(text)} is not {wanted}", None, whole, True)
+    return int(value)
+
+
+def _truth(text: str) -> bool:
+    bare = text.strip()
+    if bare not in _TRUTH:
+        lowered = bare.lower() if bare.lower() in _TRUTH else None
+        raise BadValueError(INVALID_VALUE, f"{quoted(text)} is not true or false", None, lowered, True)
+    return _TRUTH[bare]
+
+
+def compare(left: Value, rule: str, right: Value) -> bool | None:
+    """By the schema's `Rule`. Text that spells a number counts as one. None if there is no such order."""
+    numbers = [number_in(side) if isinstance(side, str) else side for side in (left, right)]
+    a, b = numbers
+    if a is None or b is None:
+        return {"equalTo": left == right, "notEqualTo": left != right}.get(rule)
+    orders = {"greaterThan": a > b, "lessThan": a < b, "greaterOrEqual": a >= b, "lessOrEqual": a <= b}
+    return {"equalTo": a == b, "notEqualTo": a != b, **orders}.get(rule)

@@ -1,0 +1,1 @@
+"""From an OpenSCENARIO scenario to its description, and to the warnings that are the same list."""

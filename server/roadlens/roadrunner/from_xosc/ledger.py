@@ -1,0 +1,117 @@
+"""The account of what became of each construct, so that none is dropped in silence."""
+
+from dataclasses import dataclass, field
+from itertools import islice
+
+from roadlens.openscenario.nodes import Node
+from roadlens.openscenario.values import text_of
+from roadlens.roadrunner.description import Construct, Property, Remark, Source
+from roadlens.roadrunner.from_xosc.rules import DETAIL
+from roadlens.source.rules import Rule
+from roadlens.source.wording import number
+
+_MOST_SUMMARISED = 40
+_NOT_SUMMARISED = ("ParameterDeclaration", "ParameterAssignment", "CatalogReference", "Property")
+
+
+class UnsupportedError(Exception):
+    """RoadRunner has nothing for a whole construct; the message says why."""
+
+
+@dataclass(frozen=True)
+class Loss:
+    """A construct, or one attribute of it, that the description leaves out."""
+
+    node: Node
+    attribute: str | None
+    why: str
+    rule: Rule = DETAIL
+
+    @property
+    def construct(self) -> str:
+        return f"{self.node.tag} {self.attribute}" if self.attribute else self.node.tag
+
+
+@dataclass
+class Mapped:
+    """A RoadRunner action or condition in the making. Its losses count only if it is used."""
+
+    type: str
+    node: Node
+    properties: dict[str, Property] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    losses: list[Loss] = field(default_factory=list)
+    awaited: Node | None = None
+    """The storyboard element whose phase a `PhaseStateCondition` names."""
+
+    def lose(self, node: Node, attribute: str | None, why: str) -> None:
+        self.losses.append(Loss(node, attribute, why))
+
+
+def source_of(node: Node, construct: str | None = None) -> Source:
+    return Source(construct or node.tag, node.file.document.path.name, node.line)
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.losses: dict[Loss, None] = {}
+        self.folded: dict[Node, str] = {}
+        self.inactive: dict[Node, str] = {}
+        self.notes: dict[str, None] = {}
+        self._accounted: set[Node] = set()
+
+    def cite(self, node: Node) -> Source:
+        """For a construct that has an entry in the description."""
+        self._accounted.add(node)
+        return source_of(node)
+
+    def use(self, mapped: Mapped) -> Construct:
+        for loss in mapped.losses:
+            self.lose(loss)
+        return Construct(mapped.type, mapped.properties, self.cite(mapped.node), tuple(mapped.notes))
+
+    def lose(self, loss: Loss) -> None:
+        self.losses[loss] = None
+        if loss.attribute is None:
+            self._accounted.add(loss.node)
+
+    def fold(self, node: Node, how: str) -> None:
+        """Does nothing for a construct that is accounted for already."""
+        if node not in self._accounted:
+            self._accounted.add(node)
+            self.folded[node] = how
+
+    def switch_off(self, node: Node, why: str) -> None:
+        self._accounted.add(node)
+        self.inactive[node] = why
+
+    def unsupported(self) -> tuple[Remark, ...]:
+        return _in_order([Remark(source_of(x.node, x.construct), x.why, _values(x)) for x in self.losses])
+
+
+def remarks(reasons: dict[Node, str]) -> tuple[Remark, ...]:
+    return _in_order([Remark(source_of(node), why) for node, why in reasons.items()])
+
+
+def _in_order(unordered: list[Remark]) -> tuple[Remark, ...]:
+    return tuple(
+        sorted(dict.fromkeys(unordered), key=lambda remark: (remark.source.file, remark.source.line))
+    )
+
+
+def _values(loss: Loss) -> str:
+    if loss.attribute:
+        return _spelled(loss.node, loss.attribute)
+    top = loss.node.ancestor("Condition") or loss.node
+    nodes = list(
+        islice((n for n in top.walk() if n.values and n.tag not in _NOT_SUMMARISED), _MOST_SUMMARISED + 1)
+    )
+    parts = [
+        f"{n.tag}({', '.join(_spelled(n, name) for name in n.values)})" for n in nodes[:_MOST_SUMMARISED]
+    ]
+    return " ".join(parts) + " ..." * (len(nodes) > _MOST_SUMMARISED)
+
+
+def _spelled(node: Node, attribute: str) -> str:
+    value = node.values.get(attribute)
+    return f"{attribute}={number(value, 6) if isinstance(value, float) else text_of('' if value is None else value)}"

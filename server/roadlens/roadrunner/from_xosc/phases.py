@@ -1,0 +1,274 @@
+"""The phase logic: serial and parallel phases out of the storyboard's nesting and triggers."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from roadlens.openscenario.nodes import Node
+from roadlens.openscenario.scenario import Scenario
+from roadlens.openscenario.speeds import sets_speed_at_once
+from roadlens.roadrunner.description import Construct, Phase
+from roadlens.roadrunner.from_xosc.actions import WAIT
+from roadlens.roadrunner.from_xosc.ledger import Ledger, Loss, Mapped
+from roadlens.roadrunner.from_xosc.plan import ADD, Plan, Task
+from roadlens.roadrunner.from_xosc.rules import CONDITION
+from roadlens.roadrunner.from_xosc.triggers import Start
+from roadlens.source.wording import quoted
+
+
+@dataclass(eq=False)
+class _Draft:
+    name: str
+    actor: str | None = None
+    action: Mapped | None = None
+    start: Start = field(default_factory=Start)
+    follows: "_Draft | None" = None
+    """Set where the order comes from us, not from a trigger."""
+    ends: list[Mapped] = field(default_factory=list)
+    children: list["_Draft"] = field(default_factory=list)
+    parent: "_Draft | None" = None
+    notes: list[str] = field(default_factory=list)
+    is_entrance: bool = False
+    """The wait before an actor that the source adds."""
+    merged_into: "_Draft | None" = None
+
+    @property
+    def is_wait(self) -> bool:
+        return self.action is not None and self.action.type == WAIT
+
+
+class PhaseLogic:
+    def __init__(
+        self,
+        scenario: Scenario,
+        plan: Plan,
+        ledger: Ledger,
+        initial: list[Task],
+        entry_speeds: dict[str, Task],
+    ) -> None:
+        """`initial` are Init's actions that take time. `entry_speeds` are Init's speeds of added actors."""
+        self._storyboard, self._plan, self._ledger, self._entry_speeds = (
+            scenario.storyboard,
+            plan,
+            ledger,
+            entry_speeds,
+        )
+        self._first: dict[Node, _Draft] = {}
+        self._last: dict[Node, _Draft] = {}
+        self._awaited = {condition.awaited for condition in self._storyboard.conditions}
+        self._absorbed = self._speeds_of_added_actors()
+        self._acts_with_actions = {
+            holder.ancestor("Act")
+            for holder, tasks in plan.tasks.items()
+            for t in tasks
+            if t.mapped.type != WAIT
+        }
+        top = [_Draft(f"Init_{t.actor}_{t.action.node.tag}", t.actor or None, t.mapped) for t in initial]
+        top += [draft for story in self._storyboard.children[None] for draft in self._block(story)]
+        drafts = [nested for draft in top for nested in _flattened(draft)]
+        for draft in drafts:
+            self._merge_lone_wait(draft)
+        self._drafts = [draft for draft in drafts if draft.merged_into is None]
+        _name_uniquely(self._drafts)
+
+    def phases(self) -> tuple[Phase, ...]:
+        return tuple(map(self._phase, self._drafts))
+
+    def conditions(self, mapped: list[Mapped], owner: _Draft | None = None) -> tuple[Construct, ...]:
+        """With the names of the phases that they test. One that tests what has no phase is lost."""
+        found = []
+        for condition in mapped:
+            if condition.awaited:
+                at_end = condition.properties["PhaseState"] == "end"
+                phase = (
+                    self._draft_of(condition.awaited, at_end)
+                    if self._plan.reaches(condition.awaited, at_end)
+                    else None
+                )
+                if phase is None:
+                    why = f"the {condition.awaited.tag} {quoted(condition.awaited.name)} is not transferred in full"
+                    self._ledger.lose(Loss(condition.node, None, why, CONDITION))
+                    continue
+                if phase is owner and at_end:
+                    self._ledger.fold(condition.node, f"{phase.name} ends with its action anyway")
+                    continue
+                condition.properties["Phase"] = phase.name
+            found.append(self._ledger.use(condition))
+        return tuple(found)
+
+    def _speeds_of_added_actors(self) -> dict[Task, Task]:
+        """By the task that adds an actor, the speed that the same event sets."""
+        tasks = [task for own in self._plan.tasks.values() for task in own]
+        speeds = {
+            (task.action.node.ancestor("Event"), task.actor): task
+            for task in tasks
+            if sets_speed_at_once(task.action)
+        }
+        keys = {
+            task: (task.action.node.ancestor("Event"), task.actor)
+            for task in tasks
+            if task.mapped.type == ADD
+        }
+        return {task: speeds[key] for task, key in keys.items() if key in speeds}
+
+    def _block(self, element: Node) -> list[_Draft]:
+        """The outermost drafts of an element. Stories, acts and groups that only hold things give none."""
+        if not self._plan.starts(element):
+            return []
+        if element.tag == "Action":
+            drafts = self._leaves(element)
+        else:
+            drafts = [draft for child in self._storyboard.children[element] for draft in self._block(child)]
+        ends = self._plan.triggers.ends(element)
+        if not drafts:
+            return []
+        self._note_repeats_and_priority(element, drafts)
+        start, inside = self._plan.start[element], {draft: self._before(draft, element) for draft in drafts}
+        roots = [draft for draft in drafts if inside[draft] is None] or drafts
+        followed = set(inside.values())
+        sinks = [draft for draft in drafts if draft not in followed] or drafts
+        if (
+            (len(roots) > 1 and (element.tag in ("Act", "Event", "Action") or element in self._awaited))
+            or (len(sinks) > 1 and element in self._awaited)
+            or (ends and len(sinks) > 1)
+            or (ends and len(drafts) > 1 and not roots[0].is_entrance)
+            or ((start.waits or ends) and roots[0].start.waits)
+        ):
+            holder = _Draft(element.name, children=drafts)
+            for draft in drafts:
+                draft.parent = holder
+            drafts = roots = sinks = [holder]
+        if start.waits:
+            roots[0].start = start
+        sinks[-1].ends += ends
+        self._first[element], self._last[element] = roots[0], sinks[-1]
+        return drafts
+
+    def _before(self, draft: _Draft, element: Node) -> _Draft | None:
+        """The draft within an element that this one is serial after."""
+        after = draft.start.after
+        inside = after is not None and element in self._storyboard.lineage(after)
+        return self._last.get(after) if after and inside else draft.follows
+
+    def _leaves(self, holder: Node) -> list[_Draft]:
+        drafts: list[_Draft] = []
+        tasks = self._plan.tasks.get(holder, [])
+        for task in tasks:
+            name = holder.name if len(tasks) == 1 else f"{holder.name}_{task.actor}"
+            if task.mapped.type == WAIT and holder.ancestor("Act") in self._acts_with_actions:
+                self._ledger.fold(task.action.node, "a placeholder beside a real action")
+            elif task.mapped.type == ADD:
+                drafts += self._entrance(task, name)
+            elif task not in self._absorbed.values():
+                drafts.append(_Draft(name, None if task.mapped.type == WAIT else task.actor, task.mapped))
+        return drafts
+
+    def _entrance(self, task: Task, name: str) -> list[_Draft]:
+        wait = _Draft(f"{name}_Wait", None, Mapped(WAIT, task.action.node), is_entrance=True)
+        wait.notes.append(
+            f"RoadRunner places {task.actor} at the start; it stands there until this phase ends"
+        )
+        speed = self._absorbed.get(task) or self._entry_speeds.get(task.actor)
+        at_rest = Mapped("ChangeSpeedAction", task.action.node, {"Speed": 0.0, "SpeedReference": "absolute"})
+        initial = _Draft(name, task.actor, speed.mapped if speed else at_rest, follows=wait)
+        initial.notes.append(f"the initial phase of {task.actor}")
+        return [wait, initial]
+
+    def _note_repeats_and_priority(self, element: Node, drafts: list[_Draft]) -> None:
+        count = element.values.get("maximumExecutionCount")
+        if isinstance(count, int) and count > 1:
+            self._ledger.lose(Loss(element, "maximumExecutionCount", "a RoadRunner phase runs once"))
+        if element.tag == "ManeuverGroup" and len(self._storyboard.triggering_entities(element)) > 1:
+            why = "only a run can tell which triggering entities join the actors"
+            self._ledger.lose(Loss(element.need("Actors"), "selectTriggeringEntities", why))
+        siblings = self._storyboard.children[self._storyboard.parent[element]]
+        if element.tag != "Event" or len(siblings) < 2 or self._plan.start[element].after:
+            return
+        if element.text("priority") == "skip":
+            self._ledger.lose(
+                Loss(element, "priority", "RoadRunner starts a phase even while another one runs")
+            )
+        elif element.text("priority") != "parallel":
+            drafts[0].notes.append(
+                f"in the source, the start of {element.name} stops the other events of its maneuver"
+            )
+
+    def _draft_of(self, element: Node, at_end: bool) -> _Draft | None:
+        """What was folded into a neighbour goes by the phase of the element around it."""
+        table = self._last if at_end else self._first
+        draft = next((table[outer] for outer in self._storyboard.lineage(element) if outer in table), None)
+        while draft and draft.merged_into:
+            draft = draft.merged_into
+        return draft
+
+    def _merge_lone_wait(self, draft: _Draft) -> None:
+        if not (draft.is_wait and draft.action and draft.ends and draft.start.after) or draft.is_entrance:
+            return
+        before = self._draft_of(draft.start.after, at_end=True)
+        if before and before is not draft and not before.ends and not draft.parent:
+            before.ends, draft.merged_into = draft.ends, before
+            self._ledger.fold(
+                draft.action.node, f"its act's stop trigger is the end condition of {before.name}"
+            )
+
+    def _phase(self, draft: _Draft) -> Phase:
+        start, ends = draft.start, draft.ends
+        if draft.is_entrance:
+            start, ends = Start(), _entrance_ends(draft)
+        before = self._draft_of(start.after, at_end=True) if start.after else draft.follows
+        beside = (
+            self._draft_of(start.beside, at_end=False)
+            if start.beside and self._plan.has_phase(start.beside)
+            else None
+        )
+        phase = Phase(
+            name=draft.name,
+            type="ParallelPhase"
+            if draft.children
+            else "SystemActionPhase"
+            if draft.is_wait
+            else "ActorActionPhase",
+            actor=draft.actor,
+            action=self._ledger.use(draft.action) if draft.action else None,
+            triggers=self.conditions(list(start.triggers)),
+            end_conditions=self.conditions(ends, draft),
+            serial_after=before.name if before else None,
+            parallel_with=(beside.name,) if beside and beside is not draft else (),
+            parent=draft.parent.name if draft.parent else None,
+            children=tuple(child.name for child in draft.children),
+            notes=tuple(draft.notes),
+        )
+        if draft.is_entrance and not phase.end_conditions:
+            return replace(
+                phase, notes=(*phase.notes, "the source adds the actor at once, so this phase ends at once")
+            )
+        return phase
+
+
+def _entrance_ends(draft: _Draft) -> list[Mapped]:
+    """The source's start condition, which may stand on a phase around the wait."""
+    holder: _Draft | None = draft
+    while holder and not holder.start.waits:
+        holder = holder.parent
+    if holder is None or draft.action is None:
+        return []
+    start = holder.start
+    if awaited := start.after or start.beside:
+        properties = {"Phase": awaited.name, "PhaseState": "end" if start.after else "run"}
+        return [Mapped("PhaseStateCondition", draft.action.node, {**properties}, awaited=awaited)]
+    return list(start.triggers)
+
+
+def _flattened(draft: _Draft) -> list[_Draft]:
+    return [draft, *(nested for child in draft.children for nested in _flattened(child))]
+
+
+def _name_uniquely(drafts: list[_Draft]) -> None:
+    """Actions keep their names before the parallel phases do."""
+    written, seen = {draft.name for draft in drafts}, Counter[str]()
+    for draft in sorted(drafts, key=lambda draft: bool(draft.children)):
+        name = draft.name
+        seen[name] += 1
+        while seen[name] > 1 and f"{name}_{seen[name]}" in written:
+            seen[name] += 1
+        if seen[name] > 1:
+            draft.name = f"{name}_{seen[name]}"

@@ -1,0 +1,163 @@
+"""Which storyboard elements RoadRunner can start, and what each action becomes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from roadlens.openscenario.inference import consequences
+from roadlens.openscenario.nodes import BrokenError, Node, UnknownError
+from roadlens.openscenario.scenario import Scenario
+from roadlens.openscenario.storyboard import Action
+from roadlens.roadrunner.from_xosc.actions import map_action
+from roadlens.roadrunner.from_xosc.ledger import Ledger, Loss, Mapped, UnsupportedError
+from roadlens.roadrunner.from_xosc.rules import ACTION, CONDITION, NEVER_STARTS
+from roadlens.roadrunner.from_xosc.triggers import Start, TriggerMapper
+from roadlens.source.wording import quoted
+
+ROUTE_TAGS = ("FollowTrajectoryAction", "AssignRouteAction")
+ADD = "AddEntityAction"
+_ONLY_AT_START = {"TeleportAction": "place an actor", **dict.fromkeys(ROUTE_TAGS, "give an actor a route")}
+_STARTS, _HAS_PHASE, _IS_WHOLE = "starts", "has a phase", "starts with all its parts"
+
+_Fact = tuple[str, Node]
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """One action for one actor, which becomes a phase."""
+
+    action: Action
+    actor: str
+    mapped: Mapped
+
+
+class Plan:
+    def __init__(self, scenario: Scenario, ledger: Ledger) -> None:
+        self._scenario, self._ledger, storyboard = scenario, ledger, scenario.storyboard
+        self.triggers = TriggerMapper(scenario, ledger)
+        self._switch_off_inactive()
+        active = [element for element in storyboard.elements if element not in storyboard.inactive]
+        self.start = {element: self.triggers.start(element) for element in active}
+        self.tasks: defaultdict[Node, list[Task]] = defaultdict(list)
+        """By `Action` element. Only those that start are left."""
+        self.at_start: list[Action] = []
+        """The story's teleports and routes that belong to an actor's own entry."""
+        for action in storyboard.actions:
+            if action.holder in self.start and action.holder:
+                self._take(action, action.holder)
+        self._facts = consequences(self._rules())
+        for element in active:
+            if not self.starts(element):
+                self._leave_out(element)
+
+    def starts(self, element: Node) -> bool:
+        return (_STARTS, element) in self._facts
+
+    def has_phase(self, element: Node) -> bool:
+        return (_HAS_PHASE, element) in self._facts
+
+    def reaches(self, element: Node, its_end: bool) -> bool:
+        """Whether a phase tells when an element starts, or when it ends."""
+        return self.has_phase(element) and (not its_end or (_IS_WHOLE, element) in self._facts)
+
+    def tasks_for(self, action: Action) -> list[Task]:
+        """None, and a loss, if RoadRunner lacks the action."""
+        try:
+            mapped = [
+                (actor, map_action(self._scenario, action.node, actor)) for actor in action.actors or ("",)
+            ]
+        except BrokenError:
+            return []
+        except (UnsupportedError, UnknownError) as error:
+            self._ledger.lose(Loss(action.node, None, str(error), ACTION))
+            return []
+        tasks = [Task(action, actor, found) for actor, found in mapped]
+        return (
+            tasks if action.is_private else tasks[: 1 if action.node.tag == "CustomCommandAction" else None]
+        )
+
+    def _take(self, action: Action, holder: Node) -> None:
+        tag = action.node.tag
+        if tag == ADD:
+            self.tasks[holder] += [Task(action, actor, Mapped(ADD, action.node)) for actor in action.actors]
+        elif tag not in _ONLY_AT_START:
+            self.tasks[holder] += self.tasks_for(action)
+        elif self._scenario.storyboard.starts_at_zero(action) and action.actors:
+            self.at_start.append(action)
+        else:
+            why = f"RoadRunner can {_ONLY_AT_START[tag]} only at t = 0, and this starts later"
+            self._ledger.lose(Loss(action.node, None, why, ACTION))
+
+    def _switch_off_inactive(self) -> None:
+        storyboard = self._scenario.storyboard
+        for action in storyboard.actions:
+            if action.holder in storyboard.inactive and action.holder:
+                outermost = [e for e in storyboard.lineage(action.holder) if e in storyboard.inactive][-1]
+                self._ledger.switch_off(action.node, f"{_named(outermost)} never starts")
+        for owner, trigger in (*storyboard.start.items(), *storyboard.stop.items()):
+            for group in trigger.groups:
+                for condition in (
+                    group if group in storyboard.inactive or owner in storyboard.inactive else ()
+                ):
+                    false = condition.constant is False
+                    name = condition.test.text("parameterRef")
+                    self._ledger.switch_off(
+                        condition.test,
+                        f"false for this value of {name}" if false else "its group never fires",
+                    )
+
+    def _needs(self, start: Start) -> list[_Fact]:
+        needs = [(_HAS_PHASE, trigger.awaited) for trigger in start.triggers if trigger.awaited]
+        if start.after:
+            needs += (_HAS_PHASE, start.after), (_IS_WHOLE, start.after)
+        if start.beside:
+            needs.append(
+                (
+                    _STARTS if start.beside in self._scenario.storyboard.at_time_zero else _HAS_PHASE,
+                    start.beside,
+                )
+            )
+        return needs
+
+    def _rules(self) -> Iterator[tuple[_Fact, Sequence[_Fact]]]:
+        storyboard = self._scenario.storyboard
+        for element, start in self.start.items():
+            parent = storyboard.parent[element]
+            if start.obstacle is None:
+                yield (_STARTS, element), [*self._needs(start), *([(_STARTS, parent)] if parent else [])]
+            parts = [(_IS_WHOLE, child) for child in storyboard.children[element] if child in self.start]
+            # A stop trigger ends an act whatever became of its parts.
+            stops = element in storyboard.stop and storyboard.stop[element].groups
+            yield (_IS_WHOLE, element), [(_STARTS, element), *([] if stops else parts)]
+            if self.tasks.get(element):
+                yield (_HAS_PHASE, element), [(_STARTS, element)]
+            if parent:
+                yield (_HAS_PHASE, parent), [(_HAS_PHASE, element)]
+
+    def _leave_out(self, element: Node) -> None:
+        storyboard = self._scenario.storyboard
+        if lacking := self._lacking(element):
+            for condition in (
+                c for group in storyboard.start_groups(element) for c in group if c.awaited is lacking
+            ):
+                self._ledger.lose(
+                    Loss(condition.test, None, f"{_named(lacking)} is not transferred in full", CONDITION)
+                )
+        tasks = self.tasks.pop(element, [])
+        if not tasks:
+            return
+        blocked = [e for e in storyboard.lineage(element) if not self.starts(e)][-1]
+        start, lacking = self.start[blocked], self._lacking(blocked)
+        if start.obstacle:
+            why = f"RoadRunner lacks its trigger, the {start.obstacle.tag} on line {start.obstacle.line}"
+        else:
+            why = f"it waits for {_named(lacking or blocked)}, which is not transferred in full"
+        for task in tasks if not start.is_broken else ():
+            self._ledger.lose(Loss(task.action.node, None, why, NEVER_STARTS))
+
+    def _lacking(self, element: Node) -> Node | None:
+        return next((fact[1] for fact in self._needs(self.start[element]) if fact not in self._facts), None)
+
+
+def _named(element: Node) -> str:
+    return f"the {element.tag} {quoted(element.name)}"
