@@ -30,6 +30,11 @@ def language_of(document: Document) -> Language[Any] | None:
     return language if language.claims(document) else None
 
 
+def language_part(document: Document, name: str) -> Any:
+    """A module of the language's package that a plain check does not need, and so does not import."""
+    return import_module(f"{MODULE_BY_SUFFIX[document.path.suffix.lower()]}.{name}")
+
+
 def all_languages() -> Iterator[Language[Any]]:
     return map(_load, MODULE_BY_SUFFIX)
 

@@ -1,9 +1,11 @@
 """The server, put together from its features."""
 
 import logging
+import pkgutil
 import sys
+from importlib import import_module
 
-from roadlens.lsp.features import code_actions, commands, diagnostics, hover, sync
+from roadlens.lsp import features
 from roadlens.lsp.session import Session
 
 
@@ -12,6 +14,6 @@ def serve() -> None:
         stream=sys.stderr, level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s"
     )
     session = Session()
-    for feature in (sync, diagnostics, hover, code_actions, commands):
-        feature.register(session)
+    for feature in pkgutil.iter_modules(features.__path__):
+        import_module(f"{features.__name__}.{feature.name}").register(session)
     session.start_io()

@@ -131,7 +131,10 @@ class Catalogs:
         for catalog in self.catalogs:
             path = catalog.file.document.path
             if catalog.name is not None and path.stem == name:
-                message = f"the catalog in {path.name} is named {quoted(catalog.name)}; only esmini finds it by its file"
+                message = (
+                    f"the catalog in {path.name} is named {quoted(catalog.name)}; "
+                    "only esmini finds it by its file"
+                )
                 literal = "catalogName" not in reference.template.computed
                 fixes = self._report.change(reference, "catalogName", catalog.name) if literal else []
                 self._report.add(

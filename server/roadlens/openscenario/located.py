@@ -30,7 +30,7 @@ class Located:
 
 
 def oriented(position: Node, located: Located, basis: str) -> Located:
-    """Applies the position's `Orientation`. A relative one counts from `located`, which faces along `basis`."""
+    """Applies the `Orientation`. A relative one counts from `located`, which faces along `basis`."""
     orientation = position.child("Orientation")
     if orientation is None:
         return replace(located, how=f"{located.how}; heading along {basis}")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from roadlens.geometry.pose import Pose
+from roadlens.opendrive.network import BrokenRoadError
 from roadlens.opendrive.road import RoadPoint
 from roadlens.opendrive.routing import NoRouteError, RoutePath, plan_route
 from roadlens.opendrive.travel import Advanced, ForkError, RoadEndError, advance, advance_road
@@ -22,7 +23,10 @@ _DRIVING_DIRECTION, _S_AXIS = "the lane's driving direction", "the road's s axis
 _FROM_DRIVING_DIRECTION = (
     "The heading counts from the lane's driving direction, as in esmini; others use the s axis."
 )
-_MIRRORED = "dLane and offset count along the road's t axis, as the standard says; with dsLane esmini mirrors them here."
+_MIRRORED = (
+    "dLane and offset count along the road's t axis, "
+    "as the standard says; with dsLane esmini mirrors them here."
+)
 _LATE = "esmini ignores an Orientation that comes after InRoutePosition; the standard allows either order."
 
 Result = TypeVar("Result")
@@ -60,9 +64,8 @@ class Positions:
         network, pose = self._roads.network, located.pose
         if (point := located.on_road) and point.road.lane_at(point.s, point.t) is not None:
             return point
-        return network and network.locate(
-            pose.x, pose.y, pose.z if located.height_given else None, pose.heading_rad
-        )
+        z = pose.z if located.height_given else None
+        return network.locate(pose.x, pose.y, z, pose.heading_rad) if network else None
 
     def road_coordinates(self, located: Located, user: Node) -> RoadPoint:
         """On the nearest road, if it is on none."""
@@ -154,7 +157,10 @@ class Positions:
         lane_id = lane_beside(moved.point.lane_id, side * lanes)
         self._roads.lane_on(road, s, lane_id, node, "dLane", f"{name} is in lane {start.lane_id}, and ")
         point = road.lane_point(lane_id, s, side * node.number("offset", 0.0))
-        how = f"the lane and s of {name}, moved by dLane = {lanes} and {attribute} = {number(node.number(attribute))} m"
+        how = (
+            f"the lane and s of {name}, "
+            f"moved by dLane = {lanes} and {attribute} = {number(node.number(attribute))} m"
+        )
         if not along_lane:
             return oriented(node, on_lane(point, how), _S_AXIS)
         located = _in_lane(node, point, f"{how}: ")
@@ -176,12 +182,16 @@ class Positions:
             raise UnknownError(
                 f"only a run can tell which way it lies through junction {fork.junction_id}"
             ) from fork
+        except BrokenRoadError as error:
+            raise self._roads.broken(node, attribute, "a road on the way", error) from error
         except RoadEndError as end:
             if end.overshoot_m <= LENGTH_TOLERANCE_M and end.road is start.road:
                 return Advanced(replace(start, s=start.road.clamp(start.s + ds)), flipped=False)
             message = (
-                f"{attribute} = {number(node.number(attribute))} m from {name}, at s = {number(start.s)} m, leads "
-                f"{number(end.overshoot_m)} m past the end of road {end.road.id}, and no road goes on from there"
+                f"{attribute} = {number(node.number(attribute))} m from {name}, "
+                f"at s = {number(start.s)} m, leads "
+                f"{number(end.overshoot_m)} m past the end of road {end.road.id}, "
+                "and no road goes on from there"
             )
             raise self._roads.fail(S_BEYOND_ROAD, node, attribute, message) from end
 
@@ -208,9 +218,14 @@ class Positions:
             raise BrokenError
         try:
             return plan_route(self._roads.needed_by(node), points, node.flag("closed", False))
+        except BrokenRoadError as error:
+            raise self._roads.broken(node, None, "a road on the way", error) from error
         except NoRouteError as error:
             point = points[error.index]
-            message = f"no drivable way leads from the waypoint before to lane {point.lane_id} of road {point.road.id}"
+            message = (
+                "no drivable way leads from the waypoint before "
+                f"to lane {point.lane_id} of road {point.road.id}"
+            )
             self._report.say(NO_ROUTE, waypoints[error.index], None, message)
             raise UnknownError(f"on its route {message}") from error
 
@@ -262,7 +277,10 @@ class Positions:
             node.number(f"{name}Deg", math.degrees(node.number(name, 0.0))) for name in names
         )
         if abs(latitude) > 90 or abs(longitude) > 360:
-            message = f"{number(latitude)}°, {number(longitude)}° is no place on earth; without Deg the unit is radians"
+            message = (
+                f"{number(latitude)}°, {number(longitude)}° is no place on earth; "
+                "without Deg the unit is radians"
+            )
             raise self._roads.fail(INVALID_POSITION, node, None, message)
         network = self._roads.needed_by(node)
         if not network.geo_reference:

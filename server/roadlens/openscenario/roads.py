@@ -63,16 +63,21 @@ class Roads:
         assert self.file is not None
         document = self.file.document
         if road_id not in network.road_ids:
-            message = f"{document.path.name} has no road {quoted(road_id)}; its roads are {listed(network.road_ids)}"
+            message = (
+                f"{document.path.name} has no road {quoted(road_id)}; "
+                f"its roads are {listed(network.road_ids)}"
+            )
             raise self.fail(UNKNOWN_ROAD, node, "roadId", message)
         try:
             return network.road(road_id)
         except BrokenRoadError as error:
-            message = f"road {road_id} of {document.path.name} cannot be read: {error}"
-            see = [Related(document, error.span, str(error))]
-            raise self._failure(
-                BROKEN_FILE, self._report.problem(node, "roadId", message, see=see)
-            ) from error
+            raise self.broken(node, "roadId", f"road {road_id}", error) from error
+
+    def broken(self, node: Node, attribute: str | None, road: str, error: BrokenRoadError) -> BrokenError:
+        assert self.file is not None
+        message = f"{road} in {self.file.document.path.name} cannot be read: {error}"
+        see = [Related(self.file.document, error.span, str(error))]
+        return self._failure(BROKEN_FILE, self._report.problem(node, attribute, message, see=see))
 
     def s_on(self, road: Road, node: Node) -> float:
         return self.within(node, "s", road.length, f"road {road.id}", S_BEYOND_ROAD)
@@ -92,7 +97,10 @@ class Roads:
     ) -> int:
         lanes = road.lane_ids(s)
         if lane_id not in lanes and lane_id != 0:
-            message = f"road {road.id} has no lane {lane_id} at s = {number(s)} m; its lanes there are {listed(lanes, most=30)}"
+            message = (
+                f"road {road.id} has no lane {lane_id} at s = {number(s)} m; "
+                f"its lanes there are {listed(lanes, most=30)}"
+            )
             raise self.fail(UNKNOWN_LANE, node, attribute, context + message)
         return lane_id
 

@@ -140,7 +140,8 @@ class _Wording:
             message = "an expression needs OpenSCENARIO 1.1, and this file declares 1.0"
         elif value.startswith("$"):
             message = (
-                f"the schema does not allow {quoted(value)} as {attribute}: names take only A to Z, digits and _, "
+                f"the schema does not allow {quoted(value)} as {attribute}: "
+                "names take only A to Z, digits and _, "
                 "and expressions stand only for numbers and truth values"
             )
         else:
@@ -161,7 +162,7 @@ class _Wording:
 
         allowed = children(self.schema)
         if self.tag in allowed:
-            ending = _next(expected) if expected else f"<{parent.tag}> is complete before it"
+            ending = _next(expected) if expected else f"<{parent.tag!s}> is complete before it"
             return self._fault(f"<{self.tag}> cannot stand here; {ending}")
         if message := self._other_version(f"<{self.tag}>", lambda schema: self.tag in children(schema)):
             return self._fault(message)
@@ -169,7 +170,7 @@ class _Wording:
         if guess is None or self.tag in self.schema.type_by_tag:
             takes = listed((f"<{tag}>" for tag in allowed), most=20)
             return self._fault(
-                f"<{parent.tag}> has no child <{self.tag}>; it takes {takes}", loses_content=True
+                f"<{parent.tag!s}> has no child <{self.tag}>; it takes {takes}", loses_content=True
             )
         message = f"there is no element <{self.tag}>; did you mean <{guess}>?"
         return self._fault(message, None, [self._renaming(guess)], True)

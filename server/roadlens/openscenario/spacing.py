@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from roadlens.geometry.pose import Pose
-from roadlens.opendrive.network import RoadNetwork
+from roadlens.opendrive.network import BrokenRoadError, RoadNetwork
 from roadlens.opendrive.road import RoadPoint
 from roadlens.opendrive.travel import ForkError, RoadEndError, advance
 from roadlens.openscenario.entities import Size
@@ -80,7 +80,7 @@ def _slider(actor: Body, network: RoadNetwork | None) -> Callable[[float], Locat
     def slide(distance: float) -> Located:
         try:
             moved = advance(network, lane, direction * distance)
-        except (ForkError, RoadEndError) as error:
+        except (BrokenRoadError, ForkError, RoadEndError) as error:
             raise UnknownError(
                 "only a run can tell where it goes at the junction or the road's end"
             ) from error

@@ -71,7 +71,7 @@ def read_xosc(document: Document) -> XoscFile:
     if xml is None:
         return XoscFile(document, findings)
     if xml.root.tag != ROOT_TAG:
-        message = f"the root element is <{xml.root.tag}>, and must be <{ROOT_TAG}>"
+        message = f"the root element is <{xml.root.tag!s}>, and must be <{ROOT_TAG}>"
         return XoscFile(document, [SCHEMA.finding(xml.span(xml.root), message)])
     header = next(xml.root.iterchildren("FileHeader"), xml.root)
     major, minor = (number_in(header.get(name, "")) for name in ("revMajor", "revMinor"))

@@ -57,7 +57,7 @@ class Variations:
 
 
 def read_variations(distribution: Node, report: Report) -> Variations:
-    axes, names, notes = [], [], []
+    axes, names, notes = [], [], list[str]()
     for node in distribution.walk():
         try:
             if node.tag == "ValueSetDistribution" and (sets := node.each("ParameterValueSet")):

@@ -84,8 +84,8 @@ class _Writer:
         yield "## Scenario End Conditions"
         yield from self._ends()
         yield "## Unsupported Constructs"
-        rows = [(r.source.construct, self._line(r.source), r.why, r.detail) for r in description.unsupported]
-        yield table(("Construct", "Line", "Why", "In the source"), rows) if rows else "None"
+        lost = [(r.source.construct, self._line(r.source), r.why, r.detail) for r in description.unsupported]
+        yield table(("Construct", "Line", "Why", "In the source"), lost) if lost else "None"
 
     def _line(self, source: Source) -> str:
         return str(source.line) if source.file == self.description.file else f"{source.line} of {source.file}"

@@ -30,7 +30,7 @@ def hover(reading: Reading, offset: int) -> Hover | None:
     if node is None or scenario is None:
         return None
     attribute = node.xml.attribute_at(node.template.element, offset)
-    sections = []
+    sections: list[str] = []
     if attribute:
         sections += _value_sections(scenario, node, attribute, offset)
     if entity := _entity_meant(scenario, node, attribute):
@@ -106,7 +106,8 @@ def _entity(scenario: Scenario, entity: Entity) -> str:
     if size := entity.size:
         centre = ", ".join(map(number, size.center))
         lines.append(
-            f"{number(size.length)} m long, {number(size.width)} m wide, {number(size.height)} m high; box centre at ({centre})"
+            f"{number(size.length)} m long, {number(size.width)} m wide, "
+            f"{number(size.height)} m high; box centre at ({centre})"
         )
     try:
         lines += ["Start pose:", _place(scenario, scenario.world.start(entity.name))]
@@ -159,7 +160,8 @@ def _place(scenario: Scenario, located: Located) -> str:
         lanes = listed(point.road.lane_ids(point.s))
         lines.append(
             escape(
-                f"beside the lanes of road {point.road.id} ({lanes}), s = {number(point.s)} m, t = {number(point.t)} m"
+                f"beside the lanes of road {point.road.id} ({lanes}), "
+                f"s = {number(point.s)} m, t = {number(point.t)} m"
             )
         )
     elif scenario.roads.network:

@@ -57,5 +57,8 @@ def catalog_file_name(scenario: Scenario) -> Iterator[Problem]:
     """
     for catalog in scenario.own("Catalog"):
         if catalog.name and catalog.name != (stem := scenario.file.document.path.stem):
-            message = f"esmini knows this catalog as {quoted(stem)}, by its file, and others as {quoted(catalog.name)}"
+            message = (
+                f"esmini knows this catalog as {quoted(stem)}, "
+                f"by its file, and others as {quoted(catalog.name)}"
+            )
             yield scenario.report.problem(catalog, "name", message)

@@ -152,7 +152,10 @@ def ambiguous_reference(scenario: Scenario) -> Iterator[Problem]:
             len({storyboard.parent[element] for element in candidates}) > 1
             and condition.test.file is scenario.file
         ):
-            message = f"{len(candidates)} elements are named {quoted(candidates[0].name)}; say which, as in Outer::Name"
+            message = (
+                f"{len(candidates)} elements are named {quoted(candidates[0].name)}; "
+                "say which, as in Outer::Name"
+            )
             see = [related(element, "name", "one of them") for element in candidates[:10]]
             yield scenario.report.problem(condition.test, "storyboardElementRef", message, see=see)
 

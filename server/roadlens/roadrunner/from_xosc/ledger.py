@@ -114,4 +114,5 @@ def _values(loss: Loss) -> str:
 
 def _spelled(node: Node, attribute: str) -> str:
     value = node.values.get(attribute)
-    return f"{attribute}={number(value, 6) if isinstance(value, float) else text_of('' if value is None else value)}"
+    text = number(value, 6) if isinstance(value, float) else "" if value is None else text_of(value)
+    return f"{attribute}={text}"

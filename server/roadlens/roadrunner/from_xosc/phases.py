@@ -85,7 +85,10 @@ class PhaseLogic:
                     else None
                 )
                 if phase is None:
-                    why = f"the {condition.awaited.tag} {quoted(condition.awaited.name)} is not transferred in full"
+                    why = (
+                        f"the {condition.awaited.tag} "
+                        f"{quoted(condition.awaited.name)} is not transferred in full"
+                    )
                     self._ledger.lose(Loss(condition.node, None, why, CONDITION))
                     continue
                 if phase is owner and at_end:
