@@ -1,7 +1,7 @@
 """The open files, each kept in step with its text and with the files that it uses."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path
 
@@ -33,6 +34,9 @@ class OpenFile:
     refresh: "asyncio.Task[Diagnosis | None] | None" = None
 
 
+CodeActionProvider = Callable[["Session", types.CodeActionParams, Diagnosis], Iterable[types.CodeAction]]
+
+
 class Session(LanguageServer):
     def __init__(self) -> None:
         super().__init__("roadlens", version("roadlens"))
@@ -40,6 +44,8 @@ class Session(LanguageServer):
         self.open_files: dict[str, OpenFile] = {}
         self.listeners: list[Callable[[OpenFile, Diagnosis], None]] = []
         """Called with each fresh diagnosis, never with a stale one."""
+        self.code_action_providers: list[CodeActionProvider] = []
+        """Called off the event loop, with a fresh diagnosis."""
         self._analysts = ThreadPoolExecutor(3, thread_name_prefix="analysis")
         self._touched = asyncio.Event()
         self._watcher: asyncio.Task[None] | None = None

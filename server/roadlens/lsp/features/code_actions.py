@@ -1,5 +1,6 @@
 """Offering quick fixes, and the actions that write files."""
 
+import asyncio
 from collections.abc import Iterator
 
 from lsprotocol import types
@@ -19,7 +20,10 @@ async def _code_actions(ls: Session, params: types.CodeActionParams) -> list[typ
     diagnosis = await ls.diagnosis(params.text_document.uri)
     if diagnosis is None:
         return []
-    actions = [*_quick_fixes(ls, params, diagnosis), *_file_actions(params.text_document.uri, diagnosis)]
+    providers = [_quick_fixes, _file_actions, *ls.code_action_providers]
+    actions = await asyncio.to_thread(
+        lambda: [action for provider in providers for action in provider(ls, params, diagnosis)]
+    )
     wanted = tuple(getattr(kind, "value", kind) + "." for kind in params.context.only or ())
     return [action for action in actions if not wanted or f"{action.kind}.".startswith(wanted)]
 
@@ -40,7 +44,10 @@ def _quick_fixes(
             )
 
 
-def _file_actions(uri: str, diagnosis: Diagnosis) -> Iterator[types.CodeAction]:
+def _file_actions(
+    ls: Session, params: types.CodeActionParams, diagnosis: Diagnosis
+) -> Iterator[types.CodeAction]:
+    uri = params.text_document.uri
     if analysis := diagnosis.analysis:
         for action in analysis.language.actions:
             if action.applies(analysis.model):
