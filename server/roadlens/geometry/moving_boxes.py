@@ -28,7 +28,7 @@ _BATCH = 256
 
 
 class SearchTooLongError(Exception):
-    """The boxes stay on the edge of an answer for so long that the walk gave up."""
+    """The walk gave up after `MAX_INTERVALS`."""
 
 
 @dataclass(frozen=True)

@@ -106,9 +106,10 @@ class Trajectory:
             # Every arc is the unit circle to scale, so one call serves them all.
             x, y, turn[arcs] = _UNIT_CIRCLE.sample(length[arcs] * curvature[arcs])
             forward[arcs], left[arcs] = x / curvature[arcs], y / curvature[arcs]
-        for piece in set(pieces[spirals].tolist()):
+        places, owners = np.nonzero(spirals), pieces[spirals]
+        for piece in set(owners.tolist()):
             spiral = Clothoid(_ORIGIN, self.curvature[piece], self.curvature_rate[piece])
-            on_it = pieces == piece
+            on_it = tuple(axis[owners == piece] for axis in places)
             forward[on_it], left[on_it], turn[on_it] = spiral.sample(length[on_it])
         return forward, left, turn
 

@@ -45,8 +45,7 @@ def _refusing_a_long_search() -> Iterator[None]:
         yield
     except SearchTooLongError:
         raise RefusalError(
-            "the contact search passed its limit, since actors turn at a steady gap for very long; "
-            "shorten duration_s"
+            "the contact search passed its limit of work; shorten duration_s or use fewer actors"
         ) from None
 
 

@@ -18,6 +18,7 @@ _KINDS = {Number: "number", Text: "string", Flag: "boolean", ListOf: "array", Re
 _ALL_KEYS = {name for record in records_under(SCENARIO) for name in record.by_name}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LONGEST_SHOWN = 40
+_MOST_UNKNOWN_KEYS = 50
 
 
 def opening(value: JsonValue) -> Span:
@@ -126,7 +127,7 @@ class Validation:
                 sound &= self._check(member.value, key.shape, key.name, member.key_span)
             elif not record.is_free(member.key):
                 unknown.append(member)
-        meant = {self._unknown_key(member, record, set(present)) for member in unknown[: len(_ALL_KEYS)]}
+        meant = {self._unknown_key(member, record, set(present)) for member in unknown[:_MOST_UNKNOWN_KEYS]}
         missing = [(key.name,) for key in record.keys if key.required and key.name not in present]
         wanted: list[tuple[str, ...]] = [*missing]
         for group in record.groups:

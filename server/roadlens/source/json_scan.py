@@ -10,7 +10,7 @@ WORD = r"""[^\s"'{}\[\]:,/]++"""
 """A number, `true`, or whatever was typed in the place of one."""
 
 _LANDMARK = re.compile(rf"{COMMENT}|({STRING})|([{{\[])|([}}\]])")
-_OBJECT_START = re.compile(rf"(?:\s|(?>{COMMENT}))*+\{{")
+_LIST_START = re.compile(r"\s*\[")
 _FIRST_KEY_INDENT = re.compile(r'^([ \t]*)"', re.MULTILINE)
 _VALUE_END = re.compile(r"\s*[,\]}]")
 _LONGEST_INDENT = 80
@@ -28,7 +28,7 @@ def has_top_level_keys(text: str, keys: Collection[str], head: int | None = None
     """
     text = text[:head]
     missing = {f'"{key}"' for key in keys}
-    if not _OBJECT_START.match(text) or not all(key in text for key in missing):
+    if _LIST_START.match(text) or not all(key in text for key in missing):
         return False
     first_key = _FIRST_KEY_INDENT.search(text)
     indent = len(first_key[1]) if first_key else 0

@@ -1,28 +1,20 @@
 """Scenario JSON as a language."""
 
-from roadlens.ide.description_actions import description_actions
+from typing import Any, cast
+
 from roadlens.ide.language import Language
-from roadlens.ide.scenario_json.actions import CONVERTER, EXPORT, TIME_SERIES
-from roadlens.ide.scenario_json.hover import hover
 from roadlens.motion.format import is_scenario
-from roadlens.motion.reader import read_scenario, suppressions
-from roadlens.motion.scenario import Scenario
-from roadlens.roadrunner.from_motion import describe
-from roadlens.source.json_faults import JSON_SYNTAX
-from roadlens.source.rules import rules_in, run_checks
-from roadlens.source.xml_faults import TEXT_ENCODING
 
-_RULES = (JSON_SYNTAX, TEXT_ENCODING, *rules_in("roadlens.motion.rules"))
 
-LANGUAGE = Language[Scenario](
-    name="scenario JSON",
-    rules=_RULES,
-    analyse=lambda document, context: read_scenario(document),
-    findings=lambda scenario, context: [*scenario.faults, *run_checks(_RULES, scenario)],
-    claims=is_scenario,
-    suppressions=suppressions,
-    hover=hover,
-    actions=(*description_actions(describe, lambda scenario: scenario.document.path), TIME_SERIES, EXPORT),
-    describe=describe,
-    converter=CONVERTER,
-)
+class _LoadedOnceClaimed:
+    """Most `.json` files are not ours, and saying so must not cost the import of numpy and the rules."""
+
+    claims = staticmethod(is_scenario)
+
+    def __getattr__(self, name: str) -> Any:
+        from roadlens.ide.scenario_json import language
+
+        return getattr(language.LANGUAGE, name)
+
+
+LANGUAGE = cast(Language[Any], _LoadedOnceClaimed())

@@ -16,7 +16,7 @@ NEVER_ENDS = Rule(
     Good:
     ```json
     "motion": { "segments": [
-      { "constant_speed": { "distance_m": 4 } }, { "constant_yaw_rate": { "radius_m": 30 } }] }
+      { "constant_speed": { "duration_s": 4 } }, { "constant_yaw_rate": { "radius_m": 30 } }] }
     ```
     """,
 )

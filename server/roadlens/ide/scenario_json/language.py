@@ -1,0 +1,28 @@
+"""What scenario JSON provides, once a file is known to be one."""
+
+from roadlens.ide.description_actions import description_actions
+from roadlens.ide.language import Language
+from roadlens.ide.scenario_json.actions import CONVERTER, EXPORT, TIME_SERIES
+from roadlens.ide.scenario_json.hover import hover
+from roadlens.motion.format import is_scenario
+from roadlens.motion.reader import read_scenario, suppressions
+from roadlens.motion.scenario import Scenario
+from roadlens.roadrunner.from_motion import describe
+from roadlens.source.json_faults import JSON_SYNTAX
+from roadlens.source.rules import rules_in, run_checks
+from roadlens.source.xml_faults import TEXT_ENCODING
+
+_RULES = (JSON_SYNTAX, TEXT_ENCODING, *rules_in("roadlens.motion.rules"))
+
+LANGUAGE = Language[Scenario](
+    name="scenario JSON",
+    rules=_RULES,
+    analyse=lambda document, context: read_scenario(document),
+    findings=lambda scenario, context: [*scenario.faults, *run_checks(_RULES, scenario)],
+    claims=is_scenario,
+    suppressions=suppressions,
+    hover=hover,
+    actions=(*description_actions(describe, lambda scenario: scenario.document.path), TIME_SERIES, EXPORT),
+    describe=describe,
+    converter=CONVERTER,
+)
