@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from roadlens.ide.languages import find_rule, rule_names
+from roadlens.ide.settings_maps import read_assets, read_origin
+from roadlens.lanelet.projector import Projector
 from roadlens.source.files import Files, UnreadableError, real_path
 from roadlens.source.findings import RefusalError, Severity
 from roadlens.source.text import Document
@@ -25,6 +27,9 @@ class Settings:
     target: str = "roadrunner"
     rules: Mapping[str, Severity | None] = field(default_factory=dict)
     """Severities that replace the rules' own; None switches a rule off."""
+    map_origin: Projector | None = None
+    map_assets: Mapping[str, str] = field(default_factory=dict)
+    """Asset paths by `table.name`."""
 
 
 def load_settings(folder: Path, files: Files, overrides: Mapping[str, Any]) -> Settings:
@@ -80,5 +85,7 @@ def _rules(table: object) -> dict[str, Severity | None]:
 _READERS: dict[str, Callable[[object], Any]] = {
     "target": lambda value: _choice("target", value, TARGETS),
     "rules": _rules,
+    "map_origin": read_origin,
+    "map_assets": read_assets,
 }
 KEYS = tuple(_READERS)

@@ -1,0 +1,168 @@
+"""Many lines in one array, so that a whole map is handled without a loop."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roadlens.geometry.pose import Floats
+
+Ints: TypeAlias = NDArray[np.int64]
+Bools: TypeAlias = NDArray[np.bool_]
+Plan: TypeAlias = NDArray[np.complex128]
+"""Points or directions seen from above, as x + iy: a product with `conj()` gives dot and cross at once."""
+Shapes: TypeAlias = NDArray[Any]
+"""Shapely geometries."""
+
+
+def plan(points: Floats) -> Plan:
+    return np.ascontiguousarray(points[..., :2]).view(np.complex128)[..., 0]
+
+
+def unit(directions: Plan) -> Plan:
+    """Zero stays zero."""
+    return directions * (1 / np.maximum(np.abs(directions), 1e-300))
+
+
+def offsets_of(counts: Ints | Sequence[int]) -> Ints:
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def runs(firsts: Ints, counts: Ints, backward: Bools | None = None) -> Ints:
+    """`range(first, first + count)` of each pair, one after another."""
+    offsets = offsets_of(counts)
+    steps = np.arange(offsets[-1])
+    if backward is None:
+        return steps + np.repeat(firsts - offsets[:-1], counts)
+    origins = np.where(backward, firsts + offsets[1:] - 1, firsts - offsets[:-1])
+    return np.repeat(origins, counts) + steps * np.repeat(np.where(backward, -1, 1), counts)
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """Polylines in space. Lengths and shares are measured in plan, and need two points to a line."""
+
+    points: Floats
+    offsets: Ints
+    """Line i has the points from `offsets[i]` up to `offsets[i + 1]`."""
+
+    @staticmethod
+    def of(lines: Sequence[Floats]) -> "Lines":
+        return Lines(np.concatenate([np.empty((0, 3)), *lines]), offsets_of([len(line) for line in lines]))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> Floats:
+        return self.points[self.offsets[row] : self.offsets[row + 1]]
+
+    def __add__(self, other: "Lines") -> "Lines":
+        offsets = np.concatenate([self.offsets, other.offsets[1:] + self.offsets[-1]])
+        return Lines(np.concatenate([self.points, other.points]), offsets)
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def owners(self) -> Ints:
+        """The line of each point."""
+        return np.repeat(np.arange(len(self)), self.counts)
+
+    @property
+    def firsts(self) -> Ints:
+        return self.offsets[:-1]
+
+    @cached_property
+    def lasts(self) -> Ints:
+        return self.offsets[1:] - 1
+
+    @cached_property
+    def tips(self) -> Ints:
+        """The first and the last point of each line, in turn."""
+        return np.column_stack([self.firsts, self.lasts]).ravel()
+
+    @cached_property
+    def xy(self) -> Plan:
+        return plan(self.points)
+
+    @cached_property
+    def steps(self) -> Plan:
+        """From each point to the next; zero at a line's last."""
+        steps = np.diff(self.xy, append=0)[: len(self.xy)]
+        steps[self.lasts] = 0
+        return steps
+
+    @cached_property
+    def step_lengths(self) -> Floats:
+        return np.sqrt(self.steps.real**2 + self.steps.imag**2)
+
+    @cached_property
+    def directions(self) -> Plan:
+        return self.steps * (1 / np.maximum(self.step_lengths, 1e-300))
+
+    @cached_property
+    def travelled(self) -> Floats:
+        """The distance to each point, running on from line to line."""
+        return np.concatenate([[0], np.cumsum(self.step_lengths)])[:-1]
+
+    @cached_property
+    def lengths(self) -> Floats:
+        return np.add.reduceat(self.step_lengths, self.firsts)
+
+    def take(self, rows: Ints, backward: Bools | None = None) -> "Lines":
+        counts = self.counts[rows]
+        return Lines(self.points.take(runs(self.offsets[rows], counts, backward), axis=0), offsets_of(counts))
+
+    def locate(self, rows: Ints, shares: Floats) -> tuple[Ints, Floats]:
+        """The step in which a share of a line's length falls, and how far into it, from 0 to 1."""
+        firsts = self.firsts[rows]
+        wanted = self.travelled[firsts] + shares * self.lengths[rows]
+        step = np.clip(np.searchsorted(self.travelled, wanted, "right") - 1, firsts, self.lasts[rows] - 1)
+        into = np.clip((wanted - self.travelled[step]) / np.maximum(self.step_lengths[step], 1e-12), 0, 1)
+        return step, into
+
+    def between(self, step: Ints, into: Floats) -> Floats:
+        behind, ahead = self.points.take(step, axis=0), self.points.take(step + 1, axis=0)
+        return behind + (ahead - behind) * into[:, None]
+
+    def stations(self, shares: Sequence[float] | Floats) -> "Lines":
+        """The points at the same shares of every line."""
+        rows = np.repeat(np.arange(len(self)), len(shares))
+        points = self.between(*self.locate(rows, np.tile(shares, len(self))))
+        return Lines(points, np.arange(len(self) + 1) * len(shares))
+
+    def without_repeats(self) -> "Lines":
+        """Less the points that lie on the one before. A line of no length keeps its two ends."""
+        keep = np.roll(self.step_lengths > 1e-6, 1)
+        keep[self.firsts] = True
+        keep[self.lasts[np.add.reduceat(keep, self.firsts) < 2]] = True
+        if keep.all():
+            return self
+        return Lines(self.points[keep], offsets_of(np.add.reduceat(keep, self.firsts)))
+
+    def shapes(self) -> Shapes:
+        import shapely
+
+        return np.asarray(shapely.linestrings(self.points, indices=self.owners), object)
+
+
+def outlines(left: Lines, right: Lines) -> Lines:
+    """For each pair of lines that run the same way: out along the left one and back along the right."""
+    rows = np.arange(2 * len(left)).reshape(2, -1).T.ravel()
+    both = (left + right).take(rows, rows >= len(left))
+    return Lines(both.points, both.offsets[::2])
+
+
+def areas_between(left: Lines, right: Lines) -> Shapes:
+    import shapely
+
+    rings = outlines(left, right)
+    if not len(rings):
+        return np.empty(0, object)
+    return np.asarray(shapely.polygons(shapely.linearrings(rings.points, indices=rings.owners)))

@@ -1,0 +1,17 @@
+"""Lanelet2 maps."""
+
+from roadlens.ide.language import Language
+from roadlens.ide.osm.converting import ACTIONS, CONVERTER
+from roadlens.ide.osm.hover import hover
+from roadlens.ide.osm.model import CONVERSION_RULES, MAP_RULES, analyse, findings
+from roadlens.source.xml_faults import XML_RULES
+
+LANGUAGE = Language(
+    "Lanelet2",
+    (*XML_RULES, *MAP_RULES, *CONVERSION_RULES),
+    analyse,
+    findings,
+    hover=hover,
+    actions=ACTIONS,
+    converter=CONVERTER,
+)

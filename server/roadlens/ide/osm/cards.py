@@ -1,0 +1,140 @@
+"""The Markdown that describes a node, a way or a relation."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from roadlens.geometry.feet import feet
+from roadlens.lanelet.elements import Relation, Tags, Way
+from roadlens.lanelet.lanelets import SIDES
+from roadlens.lanelet.map import LaneletMap
+from roadlens.lanelet.speeds import speed_limits
+from roadlens.lanelet.strips import PIECES
+from roadlens.lanelet.tags import subtype_of, type_of
+from roadlens.roadrunner.hdmap.assets import Overrides
+from roadlens.roadrunner.hdmap.inventory import way_asset
+from roadlens.roadrunner.hdmap.meaning import lane_type, marking_of, travel_direction
+from roadlens.roadrunner.hdmap.roads import junction_id
+from roadlens.roadrunner.hdmap.signs import country_of, sign_asset
+from roadlens.source.markdown import escape
+from roadlens.source.wording import counted, listed, number
+
+_Facts = Iterator[tuple[str, str]]
+_LONGEST_KIND = 80
+
+
+def card(map: LaneletMap, assets: Overrides, kind: str, id: int) -> str:
+    if kind == "node":
+        return _markdown(f"Node {id}", {}, _node(map, map.elements.nodes.row_of(id)))
+    if kind == "way":
+        way = map.elements.ways[id]
+        return _markdown(f"Way {id}", way.tags, _way(map, assets, way))
+    relation = map.elements.relations[id]
+    if (row := map.lanelets.row_by_id.get(id)) is not None:
+        return _markdown(f"Lanelet {id}", {"type": subtype_of(relation.tags)}, _lanelet(map, row))
+    return _markdown(f"Relation {id}", relation.tags, _relation(map, relation))
+
+
+def _markdown(title: str, tags: Tags, facts: Iterable[tuple[str, str]]) -> str:
+    kind = ", ".join(filter(None, (type_of(tags), subtype_of(tags))))[:_LONGEST_KIND]
+    lines = "\n".join(f"- {label}: {escape(value)}" for label, value in facts)
+    return f"**{title}**{f' ({escape(kind)})' if kind else ''}\n\n{lines}"
+
+
+def _node(map: LaneletMap, row: int) -> _Facts:
+    coordinates = map.coordinates
+    x, y, z = coordinates.points[row]
+    placed = coordinates.placed[row]
+    yield "Local", f"x = {number(x)}, y = {number(y)}, z = {number(z)} m" if placed else "unknown"
+    written = [map.elements.nodes.numbers[name][row] for name in ("lat", "lon")]
+    given = np.isfinite(written).all() and any(written)
+    degrees = written if given else coordinates.degrees_at(x, y) if placed else None
+    yield "Latitude, longitude", ", ".join(number(value, 8) for value in degrees) if degrees else "unknown"
+
+
+def _way(map: LaneletMap, assets: Overrides, way: Way) -> _Facts:
+    lanelets, points = map.lanelets, counted(int(map.lines.counts[way.row]), "point")
+    length = number(map.lines.take(np.array([way.row])).lengths[0], 2) if map.drawable[way.row] else None
+    yield "Length", f"{length} m, {points}" if length else f"unknown, {points}"
+    rows, sides = np.nonzero(lanelets.ways == way.row)
+    uses = [
+        f"lanelet {lanelets.relations[row].id} ({SIDES[side]} bound, {_alignment(map, row, side)})"
+        for row, side in zip(rows.tolist(), sides.tolist(), strict=True)
+    ]
+    uses += [
+        f"lanelet {lanelets.relations[row].id} (centre line)"
+        for row in np.flatnonzero(lanelets.own_centres == way.row).tolist()
+    ]
+    yield "Used by", listed(uses) if uses else "no lanelet"
+    marking, flipped = marking_of(way.tags, assets)
+    if type_of(way.tags) == "traffic_sign":
+        yield "Sign asset", sign_asset(subtype_of(way.tags), country_of(map), assets).path
+    elif asset := way_asset(type_of(way.tags), assets):
+        yield "Barrier asset" if asset.kind == "barriers" else "Marking asset", asset.path
+    elif marking and len(rows) and (map.junctions.group_of[rows] >= 0).all():
+        yield "Marking asset", "none, inside a junction"
+    else:
+        yield "Marking asset", marking.path + (", flipped" if flipped else "") if marking else "none"
+
+
+def _alignment(map: LaneletMap, row: int, side: int) -> str:
+    return "backward" if map.lanelets.inverted[row, side] else "forward"
+
+
+def _lanelet(map: LaneletMap, row: int) -> _Facts:
+    lanelets, id = map.lanelets, map.lanelets.relations[row].id
+    yield "Length", f"{number(map.centre_lines(map.strips(np.array([row]))).lengths.sum(), 2)} m"
+    yield "Width", " to ".join(dict.fromkeys(number(width, 2) for width in _width_range(map, row))) + " m"
+    yield "Travel direction", travel_direction(lanelets, row).name.capitalize()
+    if (limit := speed_limits(map)[row]) is not None:
+        yield "Speed limit", f"{number(limit, 1)} km/h"
+    for side, name in enumerate(SIDES):
+        way = map.elements.way_list[lanelets.ways[row, side]]
+        yield f"{name.capitalize()} bound", f"way {way.id}, {_alignment(map, row, side)}"
+    for label, end in (("Predecessors", 2 * row), ("Successors", 2 * row + 1)):
+        met = map.topology.met_at(end)
+        yield (
+            label,
+            listed(f"{lanelets.relations[e // 2].id}{' (backward)' * (e % 2 == end % 2)}" for e in met),
+        )
+    yield "Neighbours", listed(_neighbours(map, row))
+    group = map.junctions.group_of[row]
+    yield (
+        "Junction",
+        f"{junction_id(map, group)}, {len(map.junctions.groups[group])} lanes" if group >= 0 else "none",
+    )
+    if map.crosswalks[row]:
+        yield "RRHD", f"no lane; the curve marking crosswalk_{id}"
+    else:
+        ids = f"lane_{id}_1 to lane_{id}_{PIECES}" if lanelets.closed[row] else f"lane_{id}"
+        yield "RRHD", f"{ids}, lane type {lane_type(lanelets.subtypes[row]).name.capitalize()}"
+
+
+def _width_range(map: LaneletMap, row: int) -> tuple[float, float]:
+    left, right = (bound.take(np.array([row])) for bound in (map.lanelets.left, map.lanelets.right))
+    widths = []
+    for bound, other in ((left, right), (right, left)):
+        points = np.concatenate(
+            [bound.stations(np.linspace(0, 1, 51)).xy, bound.xy[:: len(bound.xy) // 200 + 1]]
+        )
+        found = feet(other, np.zeros(len(points), np.int64), points)
+        widths += np.abs(found.offset[found.abreast]).tolist()
+    widths = widths or map.lanelets.end_widths[row].tolist()
+    return min(widths), max(widths)
+
+
+def _neighbours(map: LaneletMap, row: int) -> Iterator[str]:
+    """Those on the far side of a shared way."""
+    lanelets = map.lanelets
+    for side, name in enumerate(SIDES):
+        for other, its_side in zip(*np.nonzero(lanelets.ways == lanelets.ways[row, side]), strict=True):
+            opposed = lanelets.inverted[other, its_side] != lanelets.inverted[row, side]
+            if opposed == (its_side == side):
+                yield f"{lanelets.relations[other].id} ({name}{', oncoming' if opposed else ''})"
+
+
+def _relation(map: LaneletMap, relation: Relation) -> _Facts:
+    if relation.id in map.unusable:
+        yield "Invalid", map.unusable[relation.id]
+    yield "Members", listed(f"{kind[:20]} {ref} ({role[:40]})" for kind, ref, role in relation.members)
+    yield "Used by", listed(f"relation {user.id}" for user in map.users_of_relations.get(relation.id, ()))

@@ -1,0 +1,46 @@
+"""Conversion to `.rrhd`, for the command and as code actions."""
+
+from pathlib import Path
+
+from roadlens.ide.language import Action, Conversion, Converter, Output
+from roadlens.ide.osm.model import MapFile
+from roadlens.source.findings import RefusalError
+from roadlens.source.progress import Progress
+
+
+def _convert(file: MapFile, conversion: Conversion) -> Output:
+    from roadlens.roadrunner.hdmap.conversion import convert_map  # protobuf, which a check does not need
+
+    if file.map is None:
+        raise RefusalError("nothing was written: the map is not well-formed XML", file.xml_findings)
+    files, report = convert_map(
+        file.map, conversion.output, file.assets, conversion.skip_invalid, conversion.progress
+    )
+    return Output(files, report=report)
+
+
+def _beside_the_map(file: MapFile, progress: Progress, skip_invalid: bool) -> Output:
+    output = _convert(file, Conversion(file.document.path.with_suffix(".rrhd"), skip_invalid, progress))
+    report = Path(f"{file.document.path}.report.md")
+    return Output({**output.files, report: output.report.encode()}, show=report)
+
+
+def _convert_strictly(file: MapFile, progress: Progress) -> Output:
+    try:
+        return _beside_the_map(file, progress, skip_invalid=False)
+    except RefusalError as refusal:
+        message = str(refusal).replace("--skip-invalid", f'the action "{_SKIPPING}"')
+        raise RefusalError(message, refusal.findings) from refusal
+
+
+_SKIPPING = "Convert to RoadRunner HD Map, leaving out what is invalid"
+CONVERTER = Converter(".rrhd", _convert)
+ACTIONS: tuple[Action[MapFile], ...] = (
+    Action("convert", "Convert to RoadRunner HD Map", _convert_strictly, lambda file: file.has_lanelets),
+    Action(
+        "convert-valid",
+        _SKIPPING,
+        lambda file, progress: _beside_the_map(file, progress, skip_invalid=True),
+        lambda file: file.has_lanelets,
+    ),
+)

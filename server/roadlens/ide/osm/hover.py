@@ -1,0 +1,42 @@
+"""What the cursor is on: an element, or a reference to one."""
+
+from roadlens.ide.language import Hover
+from roadlens.ide.osm.cards import card
+from roadlens.ide.osm.model import MapFile
+from roadlens.lanelet.map import LaneletMap
+from roadlens.lanelet.reader import id_in
+from roadlens.lanelet.rules.structure import WAY_ID_TAGS
+from roadlens.source import xml_ranges
+from roadlens.source.text import Span
+
+
+def hover(file: MapFile, offset: int) -> Hover | None:
+    if file.map is None or not file.has_lanelets or (site := file.map.places.site_at(offset)) is None:
+        return None
+    places = file.map.places
+    start = max(file.document.text.rfind("<", 0, offset + 1), places.start(site))
+    kind, id, span = _reference(file.map, start) or (
+        site.kind,
+        id_in(places.value(places.start(site), "id")),
+        None,
+    )
+    # A deleted element, or the second of an id, is not the one that the map knows.
+    known = file.map.elements.site_of(kind, id)
+    if known is None or (span is None and known != site):
+        return None
+    if span is None or not span.touches(offset):
+        span = next(xml_ranges.tags(file.document.text, start))[0]
+    return Hover(span, card(file.map, file.assets, kind, id)) if span.touches(offset) else None
+
+
+def _reference(map: LaneletMap, start: int) -> tuple[str, int, Span] | None:
+    """What the tag at `start` points to."""
+    places, text = map.places, map.places.document.text
+    name = places.document[xml_ranges.name_span(text, start)]
+    if name in ("nd", "member"):
+        kind, attribute = "node" if name == "nd" else places.value(start, "type"), "ref"
+    elif name == "tag" and places.value(start, "k") in WAY_ID_TAGS.values():
+        kind, attribute = "way", "v"
+    else:
+        return None
+    return kind, id_in(places.value(start, attribute)), xml_ranges.value_span(text, start, attribute)

@@ -1,0 +1,1 @@
+"""Lanelet2 maps: elements, coordinates, orientation, centre lines, topology and junctions."""

@@ -1,0 +1,42 @@
+"""Pedestrian crossings, and the marking ways that only draw them again."""
+
+import numpy as np
+import shapely
+
+from roadlens.geometry.ragged import Bools, Ints, Lines, Shapes
+from roadlens.lanelet.lanelets import Lanelets
+
+LEVEL_M = 2.0
+"""Things that are farther apart in height pass over each other."""
+_EDGE_M = 0.5
+_PROBES = (0.1, 0.5, 0.9)
+
+
+def find_crosswalks(lanelets: Lanelets) -> Bools:
+    """Those so tagged, and the walkways that cross a lane for vehicles."""
+    crosswalks = lanelets.of_subtype({"crosswalk"})
+    walkways = np.flatnonzero(lanelets.of_subtype({"walkway"}))
+    if len(walkways):
+        lanes = np.flatnonzero(~lanelets.on_foot & ~lanelets.of_subtype({"bicycle_lane"}))
+        crossing, _ = crossing_spines(lanelets.spines.take(walkways), lanelets.spines.take(lanes))
+        crosswalks[walkways[crossing]] = True
+    return crosswalks
+
+
+def crossing_spines(these: Lines, those: Lines) -> tuple[Ints, Ints]:
+    """The pairs that cross at one level."""
+    mine, theirs = shapely.STRtree(those.shapes()).query(these.shapes(), "intersects")
+    low, high = (extreme.reduceat(these.points[:, 2], these.firsts) for extreme in (np.minimum, np.maximum))
+    floor, top = (extreme.reduceat(those.points[:, 2], those.firsts) for extreme in (np.minimum, np.maximum))
+    level = (low[mine] < top[theirs] + LEVEL_M) & (floor[theirs] < high[mine] + LEVEL_M)
+    return mine[level], theirs[level]
+
+
+def lying_in(areas: Shapes, lines: Lines) -> Bools:
+    """Whether each line lies in one of the areas or along its edge."""
+    inside = np.zeros(len(lines), bool)
+    probes = lines.stations(_PROBES).points.reshape(len(lines), len(_PROBES), 3)
+    line, area = shapely.STRtree(areas).query(shapely.points(probes[:, 1]), "dwithin", _EDGE_M)
+    ends = shapely.points(probes[line][:, [0, -1]])
+    inside[line[shapely.dwithin(areas[area, None], ends, _EDGE_M).all(axis=1)]] = True
+    return inside

@@ -1,0 +1,105 @@
+"""The elements of an OSM file. Each table is sorted by id, so their order in the file changes nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from roadlens.geometry.pose import Floats
+from roadlens.geometry.ragged import Ints
+
+NO_ID = -(2**63)
+"""Stands for an id or a `ref` that is absent or no 64-bit whole number."""
+NODE_NUMBERS = ("lat", "lon", "local_x", "local_y", "ele")
+Tags = Mapping[str, str]
+
+
+class Site(NamedTuple):
+    """Where an element stands: the how-manieth of its kind in the text, from 0."""
+
+    kind: str
+    ordinal: int
+
+
+class Member(NamedTuple):
+    kind: str
+    ref: int
+    role: str
+
+
+class Way(NamedTuple):
+    id: int
+    site: Site
+    tags: Tags
+    row: int
+
+
+class Relation(NamedTuple):
+    id: int
+    site: Site
+    tags: Tags
+    members: list[Member]
+
+    def having(self, role: str) -> list[Member]:
+        return [member for member in self.members if member.role == role]
+
+
+class Dropped(NamedTuple):
+    """An element that is not in its table."""
+
+    id: int
+    site: Site
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    ids: Ints
+    ordinals: Ints
+    numbers: Mapping[str, Floats]
+    """A column for each of `NODE_NUMBERS`: NaN where there is none, infinite where it is not a number."""
+
+    def rows_of(self, ids: Ints) -> Ints:
+        """-1 for an id that no node has."""
+        if not len(self.ids):
+            return np.full(len(ids), -1)
+        rows = np.minimum(np.searchsorted(self.ids, ids), len(self.ids) - 1)
+        return np.where(self.ids[rows] == ids, rows, -1)
+
+    def row_of(self, id: int) -> int:
+        return int(self.rows_of(np.array([id]))[0])
+
+    def site(self, row: int) -> Site:
+        return Site("node", int(self.ordinals[row]))
+
+
+@dataclass(frozen=True, eq=False)
+class Elements:
+    nodes: Nodes
+    ways: Mapping[int, Way]
+    relations: Mapping[int, Relation]
+    refs: Ints
+    """The node ids of all ways, by the ways' rows."""
+    ref_offsets: Ints
+    deleted: list[Dropped]
+    refused: list[Dropped]
+    """Those with `NO_ID`, or with the id of an earlier element."""
+
+    @cached_property
+    def way_list(self) -> list[Way]:
+        return list(self.ways.values())
+
+    @cached_property
+    def ref_rows(self) -> Ints:
+        return self.nodes.rows_of(self.refs)
+
+    def node_rows(self, way: Way) -> Ints:
+        return self.ref_rows[self.ref_offsets[way.row] : self.ref_offsets[way.row + 1]]
+
+    def site_of(self, kind: str, id: int) -> Site | None:
+        if kind == "node":
+            row = self.nodes.row_of(id)
+            return self.nodes.site(row) if row >= 0 else None
+        found = self.ways.get(id) if kind == "way" else self.relations.get(id) if kind == "relation" else None
+        return found.site if found else None

@@ -1,0 +1,76 @@
+"""Recovering a map's place on the earth from nodes that have both kinds of coordinates."""
+
+import cmath
+import math
+
+import numpy as np
+
+from roadlens.geometry.pose import Floats
+from roadlens.geometry.projection import UTM_SCALE, project_all, transverse_mercator, utm_meridian
+from roadlens.geometry.ragged import Plan, plan
+
+TOLERANCE_M = 0.05
+LOOSEST_FIT_M = 0.5
+_EXACT_M = 0.001
+_MOST_SAMPLES = 500
+_ROUNDS = 4
+
+
+def recovered_crs(degrees: Floats, local: Plan) -> str | None:
+    """The transverse Mercator that most nodes agree with: UTM with an offset, or else a fitted one."""
+    stride = -(-len(local) // _MOST_SAMPLES)
+    degrees, local = degrees[::stride], local[::stride]
+    latitude, longitude = middle_of(degrees)
+    utm = utm_meridian(latitude, longitude)
+    candidates = [_anchored(meridian, UTM_SCALE, degrees, local) for meridian in (utm, utm - 6, utm + 6)]
+    error, crs = min(candidates)
+    if candidates[0][0] <= _EXACT_M:
+        return candidates[0][1]
+    if error > _EXACT_M and (fitted := _fitted(latitude, utm, degrees, local))[0] < error / 2:
+        error, crs = fitted
+    return crs if error <= LOOSEST_FIT_M else None
+
+
+def middle_of(degrees: Floats) -> tuple[float, float]:
+    """A latitude and a longitude that a few wild nodes cannot move."""
+    latitude, longitude = np.sort(degrees, axis=0)[len(degrees) // 2]
+    return float(latitude), float(longitude)
+
+
+def misfits(crs: str, degrees: Floats, local: Plan) -> Floats:
+    """How far each node's two kinds of coordinates lie apart."""
+    return np.nan_to_num(np.abs(_projected(crs, degrees) - local), nan=np.inf)
+
+
+def _projected(crs: str, degrees: Floats) -> Plan:
+    return plan(np.nan_to_num(project_all(crs, degrees[:, 0], degrees[:, 1]), posinf=1e12, neginf=-1e12))
+
+
+def _anchored(meridian: float, scale: float, degrees: Floats, local: Plan) -> tuple[float, str]:
+    meridian = (meridian + 180) % 360 - 180
+    shifts = local - _projected(transverse_mercator(0, meridian, scale), degrees)
+    shift = _median(shifts)
+    error = float(np.median(np.abs(shifts - shift)))
+    return error, transverse_mercator(0, meridian, scale, shift.real, shift.imag)
+
+
+def _fitted(latitude: float, meridian: float, degrees: Floats, local: Plan) -> tuple[float, str]:
+    """Another central meridian turns the grid, so the turn between the two kinds tells which it is."""
+    scale, half = 1.0, len(local) // 2
+    for _ in range(_ROUNDS):
+        projected = _projected(transverse_mercator(0, meridian, scale), degrees)
+        spans, local_spans = projected - np.roll(projected, half), local - np.roll(local, half)
+        long = np.abs(spans) > max(1.0, float(np.median(np.abs(spans))) / 2)
+        if not long.any():
+            return math.inf, ""
+        ratio = _median(local_spans[long] / spans[long])
+        move = math.degrees(cmath.phase(ratio)) / (math.sin(math.radians(latitude)) or 1e-9)
+        if not 0.9 < abs(ratio) < 1.1:
+            return math.inf, ""
+        scale *= abs(ratio)
+        meridian -= move if abs(move) < 20 else 0
+    return _anchored(meridian, scale, degrees, local)
+
+
+def _median(values: Plan) -> complex:
+    return complex(np.median(values.real), np.median(values.imag))

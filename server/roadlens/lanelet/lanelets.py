@@ -1,0 +1,139 @@
+"""The lanelets that have two usable bounds, as columns with one row for each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from roadlens.geometry.pose import Floats
+from roadlens.geometry.ragged import Bools, Ints, Lines, Plan, Shapes, areas_between, unit
+from roadlens.lanelet.elements import Elements, Relation
+from roadlens.lanelet.orientation import orient
+from roadlens.lanelet.tags import (
+    MOTOR_SUBTYPES,
+    PEDESTRIAN_SUBTYPES,
+    admits_vehicles,
+    is_no,
+    is_yes,
+    subtype_of,
+)
+
+SIDES = ("left", "right")
+LOOP_LENGTH_M = 10
+LOOP_GAP_M = 1
+SPINE_POINTS = 9
+
+
+@dataclass(frozen=True, eq=False)
+class Lanelets:
+    """Where a column is two wide, the left bound comes first."""
+
+    relations: Sequence[Relation]
+    ways: Ints
+    inverted: Bools
+    own_centres: Ints
+    """The way row of the `centerline` member, or -1."""
+    left: Lines
+    right: Lines
+    """Both in the lanelet's direction."""
+    start_nodes: Ints
+    end_nodes: Ints
+    widths: Floats
+
+    def __len__(self) -> int:
+        return len(self.relations)
+
+    @cached_property
+    def row_by_id(self) -> dict[int, int]:
+        return {relation.id: row for row, relation in enumerate(self.relations)}
+
+    @cached_property
+    def subtypes(self) -> list[str]:
+        return [subtype_of(relation.tags) for relation in self.relations]
+
+    def of_subtype(self, subtypes: frozenset[str] | set[str]) -> Bools:
+        return np.array([subtype in subtypes for subtype in self.subtypes], bool)
+
+    @cached_property
+    def on_foot(self) -> Bools:
+        return self.of_subtype(PEDESTRIAN_SUBTYPES)
+
+    @cached_property
+    def for_motors(self) -> Bools:
+        admitted = np.array([admits_vehicles(relation.tags) for relation in self.relations], bool)
+        return np.where(admitted, self.of_subtype(MOTOR_SUBTYPES), False)
+
+    @cached_property
+    def turns(self) -> list[str]:
+        return [relation.tags.get("turn_direction", "").strip().lower() for relation in self.relations]
+
+    @cached_property
+    def turning(self) -> Bools:
+        return np.array(list(map(bool, self.turns)), bool)
+
+    @cached_property
+    def two_way(self) -> Bools:
+        """Vehicles go one way unless told otherwise, and people on foot go both."""
+        tags = [relation.tags.get("one_way") for relation in self.relations]
+        meaning = {tag: 1 if is_no(tag) else -1 if is_yes(tag) else 0 for tag in set(tags)}
+        said = np.array([meaning[tag] for tag in tags])
+        return np.where(self.on_foot, said >= 0, (said > 0) & ~self.turning)
+
+    @cached_property
+    def closed(self) -> Bools:
+        """Both bounds, since the inner one of a hairpin also ends near its start."""
+        left, right = (
+            (bound.lengths > LOOP_LENGTH_M)
+            & (np.linalg.norm(bound.points[bound.lasts] - bound.points[bound.firsts], axis=1) < LOOP_GAP_M)
+            for bound in (self.left, self.right)
+        )
+        closed: Bools = left & right
+        return closed
+
+    @cached_property
+    def lengths(self) -> Floats:
+        return (self.left.lengths + self.right.lengths) / 2
+
+    @cached_property
+    def end_widths(self) -> Floats:
+        """At the start and at the end, square to the lanelet's direction there."""
+        left, right = self.left, self.right
+        edges = left.xy[left.firsts] - right.xy[right.firsts], left.xy[left.lasts] - right.xy[right.lasts]
+        widths = np.abs((np.column_stack(edges) * np.column_stack(self.headings).conj()).imag)
+        return np.where(self.closed[:, None], self.widths[:, [0, -1]], widths)
+
+    @cached_property
+    def spines(self) -> Lines:
+        """Rough centre lines: enough to tell where a lanelet is and what it crosses."""
+        left, right = (bound.stations(np.linspace(0, 1, SPINE_POINTS)) for bound in (self.left, self.right))
+        return Lines((left.points + right.points) / 2, left.offsets)
+
+    @cached_property
+    def middles(self) -> Floats:
+        return self.spines.points[SPINE_POINTS // 2 :: SPINE_POINTS]
+
+    @cached_property
+    def headings(self) -> tuple[Plan, Plan]:
+        """The directions at the starts and at the ends."""
+        left, right = (
+            bound.stations((0, 0.05, 0.95, 1)).xy.reshape(-1, 4) for bound in (self.left, self.right)
+        )
+        steps = unit(np.diff(left)) + unit(np.diff(right))
+        return unit(steps[:, 0]), unit(steps[:, 2])
+
+    def areas(self, rows: Ints) -> Shapes:
+        return areas_between(self.left.take(rows), self.right.take(rows))
+
+
+def oriented_lanelets(
+    elements: Elements, lines: Lines, relations: Sequence[Relation], ways: Ints
+) -> Lanelets:
+    """`ways` has the way rows of left bound, right bound and centre line."""
+    bounds = ways[:, :2]
+    *flags, widths = orient(lines.take(bounds[:, 0]), lines.take(bounds[:, 1]))
+    inverted = np.column_stack(flags)
+    left, right = (lines.take(bounds[:, side], inverted[:, side]) for side in (0, 1))
+    firsts, lasts = elements.ref_rows[lines.firsts[bounds]], elements.ref_rows[lines.lasts[bounds]]
+    starts, ends = np.where(inverted, lasts, firsts), np.where(inverted, firsts, lasts)
+    return Lanelets(relations, bounds, inverted, ways[:, 2], left, right, starts, ends, widths)

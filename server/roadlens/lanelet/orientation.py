@@ -1,0 +1,57 @@
+"""Which way a lanelet's bounds run. That follows from which is left and which right, not from node order."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from roadlens.geometry.feet import feet
+from roadlens.geometry.pose import Floats
+from roadlens.geometry.ragged import Bools, Lines, Plan
+
+STATIONS = (0.1, 0.3, 0.5, 0.7, 0.9)
+
+
+class Orientation(NamedTuple):
+    left_inverted: Bools
+    right_inverted: Bools
+    widths: Floats
+    """A row for each lanelet, measured at `STATIONS` along it."""
+
+
+def orient(left: Lines, right: Lines) -> Orientation:
+    """Points all along each bound vote on which side of the other they lie; a chord would miss a U-turn.
+
+    Where they are not of one mind, the middle point decides, as it does in the Lanelet2 library.
+    """
+    (beside_left, to_left), (beside_right, to_right) = _offsets(left, right), _offsets(right, left)
+    left_inverted, right_inverted = beside_left[:, 0] > 0, beside_right[:, 0] < 0
+    votes = np.minimum(
+        *(np.abs(np.sign(offsets.round(6)).sum(axis=1)) for offsets in (beside_left, beside_right))
+    )
+    split = np.flatnonzero(votes < len(STATIONS))
+    left_inverted[split], right_inverted[split] = _by_middle_points(left.take(split), right.take(split))
+    widths = np.minimum(
+        np.where(left_inverted[:, None], to_right[:, ::-1], to_right),
+        np.where(right_inverted[:, None], to_left[:, ::-1], to_left),
+    )
+    return Orientation(left_inverted, right_inverted, widths)
+
+
+def _offsets(lines: Lines, others: Lines) -> tuple[Floats, Floats]:
+    """From each line to the other's stations: with their side, and as widths."""
+    stations = others.stations(STATIONS)
+    found = feet(lines, stations.owners, stations.xy)
+    offsets, abreast = found.offset.reshape(-1, len(STATIONS)), found.abreast.reshape(-1, len(STATIONS))
+    # Past the end of one bound, the distance to it is no width.
+    return offsets, np.where(abreast, np.abs(offsets), np.abs(offsets).min(axis=1, keepdims=True))
+
+
+def _by_middle_points(left: Lines, right: Lines) -> tuple[Bools, Bools]:
+    rows = np.arange(len(left))
+    left_inverted = feet(left, rows, _middles(right)).offset >= 0
+    return left_inverted, feet(right, rows, _middles(left.take(rows, left_inverted))).offset <= 0
+
+
+def _middles(lines: Lines) -> Plan:
+    halfway = (lines.xy[lines.firsts] + lines.xy[lines.lasts]) / 2
+    return np.where(lines.counts > 2, lines.xy[lines.firsts + lines.counts // 2], halfway)

@@ -1,0 +1,85 @@
+"""Faults in a lanelet's shape that decide what can be built from it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from roadlens.geometry.feet import feet
+from roadlens.geometry.pairing import near_pairs
+from roadlens.geometry.ragged import Ints, Lines, Shapes
+from roadlens.lanelet.lanelets import Lanelets
+
+SLACK_M = 0.25
+"""How far a line may stray to the wrong side of another."""
+_MOST_PROBES = 200
+_SAME_LINE_M = 0.05
+
+
+class Excursion(NamedTuple):
+    """The point of a line that lies farthest on the wrong side of another."""
+
+    depth_m: float
+    point: int
+
+
+def crossed_bounds(lanelets: Lanelets) -> dict[int, tuple[int, Excursion]]:
+    """By lanelet row: the side at fault, 0 for left, and its point in the lanelet's direction."""
+    left, right = lanelets.left.shapes(), lanelets.right.shapes()
+    rows = np.flatnonzero(shapely.intersects(left, right))
+    # The bounds of a figure of eight or a spiral ramp cross in plan, and nothing is wrong.
+    rows = rows[shapely.is_simple(left[rows]) | shapely.is_simple(right[rows])]
+    lefts, rights = lanelets.left.take(rows), lanelets.right.take(rows)
+    found: dict[int, tuple[int, Excursion]] = {}
+    for side, excursions in enumerate((_beyond(lefts, rights, -1), _beyond(rights, lefts, 1))):
+        for i, excursion in excursions.items():
+            row = int(rows[i])
+            if row not in found or excursion.depth_m > found[row][1].depth_m:
+                found[row] = side, excursion
+    return found
+
+
+def _beyond(lines: Lines, others: Lines, wrong_side: int) -> dict[int, Excursion]:
+    strides = -(-lines.counts // _MOST_PROBES)
+    indices = np.arange(len(lines.points)) - lines.firsts[lines.owners]
+    probes = np.flatnonzero(indices % strides[lines.owners] == 0)
+    found = feet(others, lines.owners[probes], lines.xy[probes])
+    depths = np.where(found.abreast, found.offset * wrong_side, 0)
+    return {
+        int(lines.owners[probes[i]]): Excursion(float(depths[i]), int(indices[probes[i]]))
+        for i in np.argsort(depths)[(depths <= SLACK_M).sum() :]
+    }
+
+
+def twin_bounds(lanelets: Lanelets) -> list[tuple[int, int]]:
+    """Lanes and their neighbours to the right, where two ways draw the one line between them."""
+    right, left = lanelets.right, lanelets.left
+    this, that = near_pairs(right.xy[right.firsts], left.xy[left.firsts], _SAME_LINE_M)
+    plain = lanelets.for_motors & ~lanelets.turning
+    likely = plain[this] & plain[that] & (this != that) & (lanelets.ways[this, 1] != lanelets.ways[that, 0])
+    this, that = this[likely], that[likely]
+    shares = np.linspace(0, 1, 9)
+    apart = right.take(this).stations(shares).points - left.take(that).stations(shares).points
+    same = (np.linalg.norm(apart, axis=1) <= _SAME_LINE_M).reshape(-1, len(shares)).all(axis=1)
+    return sorted(zip(this[same].tolist(), that[same].tolist(), strict=True))
+
+
+def stray_lines(lanelets: Lanelets, rows: Ints, lines: Lines) -> dict[int, Excursion]:
+    """By lanelet row, those of the `lines`, one for each of `rows`, that leave their lanelet."""
+    return {int(rows[i]): excursion for i, excursion in outside(lanelets.areas(rows), lines).items()}
+
+
+def outside(areas: Shapes, lines: Lines, slack_m: float = SLACK_M) -> dict[int, Excursion]:
+    """The lines with a point farther than the slack from their area."""
+    shapely.prepare(areas)
+    out = np.flatnonzero(~shapely.intersects_xy(areas[lines.owners], lines.xy.real, lines.xy.imag))
+    depths = shapely.distance(areas[lines.owners[out]], shapely.points(lines.points[out]))
+    out, depths = out[depths > slack_m], depths[depths > slack_m]
+    # Where an area covers itself, as on a spiral ramp, the plain test takes the inside for the outside.
+    rows, which = np.unique(lines.owners[out], return_inverse=True)
+    mended = shapely.make_valid(areas[rows], method="structure")
+    depths = np.fmin(depths, shapely.distance(mended[which], shapely.points(lines.points[out])))
+    return {
+        int(row := lines.owners[out[i]]): Excursion(float(depths[i]), int(out[i] - lines.firsts[row]))
+        for i in np.argsort(depths)[(depths <= slack_m).sum() :]
+    }

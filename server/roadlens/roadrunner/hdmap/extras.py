@@ -1,0 +1,47 @@
+"""Curve markings and speed limits, whose fields in the `.rrhd` are not known: MATLAB adds them."""
+
+import json
+from importlib.resources import files
+from pathlib import Path
+
+from roadlens.roadrunner.hdmap.model import HdMap
+
+FUNCTION = "roadlens_add_extras"
+
+
+def extras_path(rrhd: Path) -> Path:
+    return rrhd.with_suffix(".extras.json")
+
+
+def companion_files(hd: HdMap, rrhd: Path) -> dict[Path, bytes]:
+    """None where there is nothing to add."""
+    lanes_by_limit: dict[int, list[str]] = {}
+    for lane in hd.lanes:
+        if lane.speed_kph is not None:
+            lanes_by_limit.setdefault(round(lane.speed_kph), []).append(lane.id)
+    if not hd.curve_markings and not lanes_by_limit:
+        return {}
+    extras = {
+        "curve_marking_types": [
+            {"id": asset.id, "asset_path": asset.path}
+            for asset in sorted({marking.asset for marking in hd.curve_markings})
+        ],
+        "curve_markings": [
+            {
+                "id": marking.id,
+                "type": marking.asset.id,
+                "geometry": marking.points.round(4).tolist(),
+                "flip": marking.flipped,
+                "reverse": marking.reversed,
+            }
+            for marking in hd.curve_markings
+        ],
+        "speed_limits": [
+            {"id": f"speed_{kph}", "kph": kph, "lanes": lanes}
+            for kph, lanes in sorted(lanes_by_limit.items())
+        ],
+    }
+    return {
+        extras_path(rrhd): json.dumps(extras).encode() + b"\n",
+        rrhd.with_name(f"{FUNCTION}.m"): files(__package__).joinpath(f"{FUNCTION}.m").read_bytes(),
+    }

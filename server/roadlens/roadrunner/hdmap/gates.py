@@ -1,0 +1,116 @@
+"""Four tests of a finished map, before a byte is written. They trust nothing that the builder worked out."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from roadlens.geometry.feet import feet
+from roadlens.geometry.ragged import Lines, areas_between, plan
+from roadlens.lanelet.elements import Elements
+from roadlens.lanelet.lanelets import SIDES
+from roadlens.lanelet.shape import SLACK_M, outside
+from roadlens.roadrunner.hdmap.model import Boundary, Drawn, HdMap, Lane, LaneGroup, Placed, Source
+from roadlens.source.wording import number, quoted
+
+_STATIONS = (0.06, 0.28, 0.5, 0.72, 0.94)
+_ALONGSIDE = 0.5
+
+
+class Failure(NamedTuple):
+    gate: str
+    message: str
+    source: Source | None = None
+
+
+def failures(hd: HdMap, elements: Elements, reported: Iterable[Source]) -> list[Failure]:
+    """`reported` are the elements that the report accounts for."""
+    found = [*_completeness(hd, elements, reported), *_assets(hd)]
+    rows = {boundary.id: row for row, boundary in enumerate(hd.boundaries)}
+    if hd.lanes and all(lane.left.id in rows and lane.right.id in rows for lane in hd.lanes):
+        left, right = (
+            hd.boundary_lines.take(
+                np.array([rows[id] for id, _ in side]), np.array([back for _, back in side])
+            )
+            for side in ([lane.left for lane in hd.lanes], [lane.right for lane in hd.lanes])
+        )
+        found += _geometry(hd.lanes, hd.centre_lines, left, right)
+    return found
+
+
+def _geometry(lanes: Sequence[Lane], centres: Lines, left: Lines, right: Lines) -> Iterator[Failure]:
+    rows = np.repeat(np.arange(len(lanes)), len(_STATIONS))
+    step, into = centres.locate(rows, np.tile(_STATIONS, len(lanes)))
+    points, ahead = plan(centres.between(step, into)), centres.directions[step]
+    failed: dict[int, tuple[str, str]] = {}
+    for name, bound, sign in zip(SIDES, (left, right), (1, -1), strict=True):
+        found = feet(bound, rows, points)
+        along = (bound.directions[found.step] * ahead.conj()).real
+        for row in np.flatnonzero(np.bincount(rows, along) <= 0).tolist():
+            failed.setdefault(row, ("alignment", f"its {name} boundary runs against it"))
+        # Where a lane passes over itself, the nearest part of a boundary may be one that crosses.
+        beyond = np.where(found.abreast & (along > _ALONGSIDE), found.offset * sign, 0)
+        for i in np.flatnonzero(beyond > SLACK_M):
+            message = (
+                f"its {name} boundary lies {number(beyond[i], 2)} m on the wrong side of its centre line"
+            )
+            failed.setdefault(int(rows[i]), ("space", message))
+    for row, (depth, _) in outside(areas_between(left, right), centres).items():
+        failed.setdefault(
+            row, ("space", f"its centre line strays {number(depth, 2)} m outside its boundaries")
+        )
+    for row, (gate, message) in sorted(failed.items()):
+        yield Failure(gate, f"lanelet {lanes[row].source.id}: {message}", lanes[row].source)
+
+
+def _assets(hd: HdMap) -> Iterator[Failure]:
+    uses = (
+        (("markings",), {boundary.marking for boundary in hd.boundaries if boundary.marking}),
+        (("lines", "crosswalks"), {marking.asset for marking in hd.curve_markings}),
+        (("barriers",), {barrier.asset for barrier in hd.barriers}),
+        (("signs",), {sign.asset for sign in hd.signs}),
+        (("objects",), {item.asset for item in hd.static_objects}),
+    )
+    for kinds, assets in uses:
+        for asset in sorted(assets):
+            if fault := (asset if asset.kind in kinds else asset._replace(kind=kinds[0])).fault:
+                yield Failure(
+                    "assets", f"the asset {quoted(asset.path)} for {asset.kind}.{asset.name} {fault}"
+                )
+
+
+def _completeness(hd: HdMap, elements: Elements, reported: Iterable[Source]) -> Iterator[Failure]:
+    items: list[Lane | Boundary | LaneGroup | Drawn | Placed] = [*hd.lanes, *hd.boundaries, *hd.lane_groups]
+    items += [*hd.barriers, *hd.curve_markings, *hd.signs, *hd.static_objects]
+    accounted = {item.source.site for item in items} | {source.site for source in reported}
+    sources: list[Source] = [*elements.ways.values(), *elements.relations.values()]
+    for source in sources:
+        if source.site not in accounted:
+            yield Failure(
+                "completeness", f"{source.site.kind} {source.id} is in neither the map nor the report", source
+            )
+    for id, count in Counter(item.id for item in items).items():
+        if count > 1:
+            yield Failure("completeness", f"{count} elements have the id {id}")
+    yield from _references(hd)
+
+
+def _references(hd: HdMap) -> Iterator[Failure]:
+    lanes, boundaries = {lane.id: lane for lane in hd.lanes}, {boundary.id for boundary in hd.boundaries}
+    for lane in hd.lanes:
+        wrong = [id for id, _ in (lane.left, lane.right) if id not in boundaries]
+        for at_end, links in enumerate((lane.predecessors, lane.successors)):
+            for id, backward in links:
+                other = lanes.get(id, lane)
+                back = other.successors if at_end == backward else other.predecessors
+                if other is lane or (lane.id, backward) not in back:
+                    wrong.append(id)
+        for id in wrong:
+            message = f"lanelet {lane.source.id}: its reference to {id} does not resolve or is not returned"
+            yield Failure("completeness", message, lane.source)
+    members = [(junction.id, id) for junction in hd.junctions for id in junction.lanes]
+    members += [(group.id, id) for group in hd.lane_groups for id, _ in group.lanes]
+    for owner, id in members:
+        if id not in lanes:
+            yield Failure("completeness", f"{owner} refers to {id}, which is not in the map")

@@ -1,0 +1,1 @@
+"""What a conversion to RoadRunner HD Map would lose."""
