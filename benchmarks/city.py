@@ -19,7 +19,10 @@ _BYTES_OF_A_BLOCK = 142_000
 
 
 def city_text(megabytes):
-    blocks = max(1, round(megabytes * 1e6 / _BYTES_OF_A_BLOCK))
+    return city_drawing(max(1, round(megabytes * 1e6 / _BYTES_OF_A_BLOCK))).text(CRS)
+
+
+def city_drawing(blocks):
     columns = math.ceil(math.sqrt(blocks))
     drawing = MapDrawing()
     for block in range(blocks):
@@ -27,7 +30,7 @@ def city_text(megabytes):
         _junction(drawing, centre)
         for arm in _ARMS[:2]:
             _street(drawing, centre, arm, sway_m=block % 7)
-    return drawing.text(CRS)
+    return drawing
 
 
 def _on_the_hills(points):

@@ -4,6 +4,8 @@ import numpy as np
 
 from roadlens.geometry.ragged import Ints, Plan, runs
 
+_CORNERS = np.array([0, 1, 1 << 32, (1 << 32) + 1])
+
 
 def equal_pairs(these: Ints, those: Ints) -> tuple[Ints, Ints]:
     """Every i and j with `these[i] == those[j]`, sorted."""
@@ -23,7 +25,7 @@ def near_pairs(these: Plan, those: Plan, reach: float) -> tuple[Ints, Ints]:
 
     # A square as large as a cell touches just the cells of its four corners.
     corner = cells(these - reach * (1 + 1j))
-    mine, theirs = equal_pairs((corner[:, None] + [0, 1, 1 << 32, (1 << 32) + 1]).ravel(), cells(those))
+    mine, theirs = equal_pairs(np.add.outer(corner, _CORNERS).ravel(), cells(those))
     mine //= 4
     near = np.abs(these[mine] - those[theirs]) <= reach
     return mine[near], theirs[near]

@@ -36,9 +36,10 @@ def offsets_of(counts: Ints | Sequence[int]) -> Ints:
 def runs(firsts: Ints, counts: Ints, backward: Bools | None = None) -> Ints:
     """`range(first, first + count)` of each pair, one after another."""
     offsets = offsets_of(counts)
-    steps = np.arange(offsets[-1])
+    steps: Ints = np.arange(offsets[-1])
     if backward is None:
-        return steps + np.repeat(firsts - offsets[:-1], counts)
+        steps += np.repeat(firsts - offsets[:-1], counts)
+        return steps
     origins = np.where(backward, firsts + offsets[1:] - 1, firsts - offsets[:-1])
     return np.repeat(origins, counts) + steps * np.repeat(np.where(backward, -1, 1), counts)
 

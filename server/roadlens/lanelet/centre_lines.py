@@ -59,8 +59,9 @@ def _square_off(points: Floats, ends: Ints, inward: int, across: Plan) -> None:
     step = plan(points[ends + inward] - points[ends])
     square = unit(across[ends]) * 1j * inward
     turned = unit(unit(step) + square) * np.abs(step)
-    # A lane that tapers has no room for the turn, and its end edge no direction to speak of.
-    room = (np.abs(turned - step) < np.abs(across[ends]) / 4) & ((step * square.conj()).real > 0)
+    # A lane that tapers, or ends at a sharp slant, has no room for the turn.
+    width = np.abs((across[ends] * unit(step).conj()).imag)
+    room = (np.abs(turned - step) < width / 4) & ((step * square.conj()).real > 0)
     shift = np.where(room, turned - step, 0)
     points[ends + inward, 0] += shift.real
     points[ends + inward, 1] += shift.imag
@@ -71,7 +72,7 @@ def _out_of_step(lefts: Lines, rights: Lines, across: Plan) -> Bools:
     rungs = unit(across)
     slant = np.maximum(*(np.abs((rungs * side.directions.conj()).real) for side in (lefts, rights)))
     bent = np.abs((lefts.directions * rights.directions.conj()).imag)
-    return np.logical_or.reduceat((slant > _SLANTED) & (bent > 0.05), lefts.firsts)
+    return np.logical_or.reduceat((slant > _SLANTED) & (bent > 0.01), lefts.firsts)
 
 
 def _ladder(left: Floats, right: Floats) -> Floats:

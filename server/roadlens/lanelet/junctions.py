@@ -68,12 +68,17 @@ def _branching(topology: Topology) -> Bools:
 
 
 def _cores(lanelets: Lanelets, topology: Topology, rows: Ints, areas: Ints) -> Ints:
-    """Labels that lanes share which must stay together: of one `intersection_area`, or overlapping."""
+    """One label for lanes that must stay together: of one `intersection_area`, overlapping or knotted."""
     spines = lanelets.spines.take(rows)
     this, that = crossing_spines(spines, spines)
     starts, ends = topology.joints[2 * rows], topology.joints[2 * rows + 1]
     apart = (ends[this] != starts[that]) & (starts[this] != ends[that])
     pairs = [(this[apart], that[apart]), equal_pairs(starts, starts), equal_pairs(ends, ends)]
+    arriving, leaving = equal_pairs(ends, starts)
+    knot = (np.bincount(arriving)[arriving] > 1) & (np.bincount(leaving)[leaving] > 1)
+    # Lanes tagged as turns may lead straight into those of the next intersection.
+    knot &= ~lanelets.turning[rows[arriving]] & ~lanelets.turning[rows[leaving]]
+    pairs.append((arriving[knot], leaving[knot]))
     labels = components(len(rows), *np.concatenate(pairs, axis=1))
     # Lanes without the tag follow those with it that they overlap.
     area_of_core = np.full(len(rows), -1)

@@ -65,12 +65,12 @@ def node_position(map: LaneletMap) -> Iterator[Problem]:
 
     Bad:
     ```xml
-    <node id="50" lat="139.78" lon="35.62"/>
+    <node id="50" lat="139.78" lon="35.62"><tag k="local_x" v="0"/><tag k="local_y" v="0"/></node>
     ```
 
     Good:
     ```xml
-    <node id="50" lat="35.62" lon="139.78"/>
+    <node id="50" lat="35.62" lon="139.78"><tag k="local_x" v="0"/><tag k="local_y" v="0"/></node>
     ```
     """
     coordinates, nodes = map.coordinates, map.elements.nodes

@@ -47,7 +47,10 @@ def _geometry(lanes: Sequence[Lane], centres: Lines, left: Lines, right: Lines) 
     for name, bound, sign in zip(SIDES, (left, right), (1, -1), strict=True):
         found = feet(bound, rows, points)
         along = (bound.directions[found.step] * ahead.conj()).real
-        for row in np.flatnonzero(np.bincount(rows, along) <= 0).tolist():
+        # Directions alone would blame the steep sides of a short lane that widens fast.
+        tips, own = bound.xy[bound.tips].reshape(-1, 2), centres.xy[centres.tips].reshape(-1, 2)
+        ends_swapped = np.abs(tips - own).sum(axis=1) > np.abs(tips - own[:, ::-1]).sum(axis=1)
+        for row in np.flatnonzero((np.bincount(rows, along) <= 0) & ends_swapped).tolist():
             failed.setdefault(row, ("alignment", f"its {name} boundary runs against it"))
         # Where a lane passes over itself, the nearest part of a boundary may be one that crosses.
         beyond = np.where(found.abreast & (along > _ALONGSIDE), found.offset * sign, 0)
