@@ -101,6 +101,12 @@ def test_a_node_that_josm_added_to_an_autoware_map_is_placed_among_the_others():
     assert map_of(text).coordinates.points == pytest.approx(drawn_points(), abs=1e-3)
 
 
+def test_local_coordinates_are_not_mixed_with_degrees_about_a_guessed_origin():
+    stray = '<node id="1"><tag k="local_x" v="5"/><tag k="local_y" v="5"/></node></osm>'
+    (finding,) = analyse(road().text(ABOUT_ORIGIN, local=False).replace("</osm>", stray)).findings
+    assert "has only local coordinates" in finding.message
+
+
 def test_the_nodes_win_over_the_projector_file_of_another_map(beside):
     text, path = road().text(ABOUT_ORIGIN), beside("projector_type: MGRS\nmgrs_grid: 54SVE")
     assert rules_of(text, path) == ["map-georeference"]

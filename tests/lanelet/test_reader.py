@@ -65,7 +65,7 @@ def test_malformed_xml_gives_one_error(text):
 
 
 def test_deep_nesting_costs_nothing_since_no_tree_is_built():
-    assert rules_of(in_a_road("<a>" * 50_000 + "</a>" * 50_000)) in ([], ["xml-syntax"])
+    assert rules_of(in_a_road("<a>" * 50_000 + "</a>" * 50_000)) == []
 
 
 def test_a_plain_openstreetmap_file_gets_one_line():

@@ -37,11 +37,12 @@ def runs(firsts: Ints, counts: Ints, backward: Bools | None = None) -> Ints:
     """`range(first, first + count)` of each pair, one after another."""
     offsets = offsets_of(counts)
     steps: Ints = np.arange(offsets[-1])
-    if backward is None:
-        steps += np.repeat(firsts - offsets[:-1], counts)
-        return steps
-    origins = np.where(backward, firsts + offsets[1:] - 1, firsts - offsets[:-1])
-    return np.repeat(origins, counts) + steps * np.repeat(np.where(backward, -1, 1), counts)
+    origins = firsts - offsets[:-1]
+    if backward is not None:
+        steps *= np.repeat(np.where(backward, -1, 1), counts)
+        origins = np.where(backward, firsts + offsets[1:] - 1, origins)
+    steps += np.repeat(origins, counts)
+    return steps
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from roadlens.lanelet.projector import Projector
 
 FARTHEST_M = 1e8
 _SAME_REGION_DEG = 1.0
+_CENTROID = "about the centroid of the nodes"
 
 
 class Stated(NamedTuple):
@@ -66,6 +67,9 @@ def place_nodes(nodes: Nodes, stated: Stated | None) -> Coordinates:
     both, degrees_only = on_earth & local, on_earth & ~has_local
     frame = _frame(stated, degrees[both], points[both], degrees[degrees_only], int(local.sum()))
     misfit = np.zeros(len(points))
+    if frame.basis == _CENTROID:
+        # This origin is our own choice, so no local coordinates in the file can mean it.
+        points[has_local] = np.nan
     if frame.crs and degrees_only.any():
         points[degrees_only, :2] = project_all(frame.crs, *degrees[degrees_only].T)
     if frame.crs and both.any():
@@ -110,7 +114,7 @@ def _frame(
     if projector and crs:
         return Frame(crs, f"{projector.kind}, from {name}")
     if len(degrees_only) > local_count:
-        return Frame(transverse_mercator(*_centroid(degrees_only)), "about the centroid of the nodes")
+        return Frame(transverse_mercator(*_centroid(degrees_only)), _CENTROID)
     return Frame(None, "the nodes have no latitude and longitude, and no origin is given")
 
 

@@ -117,6 +117,8 @@ def _why_unplaced(numbers: dict[str, float]) -> tuple[str, str]:
     for one, other in (("local_x", "local_y"), ("local_y", "local_x"), ("lat", "lon"), ("lon", "lat")):
         if one in given and other not in given:
             return "", f"has {one} but no {other}"
+    if "local_x" in given:
+        return "local_x", "has only local coordinates among nodes with lat and lon, and no origin is given"
     if "lat" in given:
         return "lat", "has no local_x and local_y, and the map has no projection that places its lat and lon"
     return "", "has no position; it needs lat and lon, or the tags local_x and local_y"
