@@ -5,6 +5,7 @@ import pytest
 import shapely
 from lxml import etree
 
+from benchmarks.city import city_drawing
 from benchmarks.map_drawing import MapDrawing
 from roadlens.ide.workspace import Workspace
 from tests.lanelet.maps import CORPUS_MAPS, arc, map_of, points, rules_of, straight, successors
@@ -68,6 +69,13 @@ def test_the_centre_line_stays_inside_where_one_bound_runs_far_ahead():
         shapely.distance(map.lanelets.areas(np.array([0]))[0], shapely.points(centres(map).points)).max()
         < 0.01
     )
+
+
+def test_centre_lines_do_not_depend_on_how_many_are_drawn_at_once(monkeypatch):
+    map = map_of(city_drawing(blocks=1))
+    at_once = centres(map).points
+    monkeypatch.setattr("roadlens.lanelet.centre_lines._POINTS_AT_ONCE", 70)
+    np.testing.assert_allclose(centres(map).points, at_once, rtol=0, atol=1e-8)
 
 
 def test_the_authors_centre_line_wins_and_is_turned_to_run_with_its_lane():

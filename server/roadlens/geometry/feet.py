@@ -1,12 +1,11 @@
 """The nearest place on a given line, for many points and lines at once."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from roadlens.geometry.pose import Floats
-from roadlens.geometry.ragged import Bools, Ints, Lines, Plan, offsets_of, runs
+from roadlens.geometry.ragged import Bools, Ints, Lines, Plan, batches, offsets_of, runs
 
 _PAIRS_AT_ONCE = 30_000
 
@@ -23,9 +22,8 @@ class Feet(NamedTuple):
 
 def feet(lines: Lines, rows: Ints, points: Plan) -> Feet:
     """Point i is held against every step of line `rows[i]`."""
-    work = offsets_of(lines.counts[rows] - 1)
-    cuts = np.unique([0, *np.searchsorted(work, np.arange(0, work[-1], _PAIRS_AT_ONCE)), len(rows)])
-    found = [_nearest_steps(lines, rows[a:b], points[a:b]) for a, b in pairwise(cuts)]
+    ranges = batches(offsets_of(lines.counts[rows] - 1), _PAIRS_AT_ONCE)
+    found = [_nearest_steps(lines, rows[a:b], points[a:b]) for a, b in ranges]
     step = np.concatenate([np.empty(0, np.int64), *found])
     seen = (points - lines.xy[step]) * lines.directions[step].conj()
     length = lines.step_lengths[step]

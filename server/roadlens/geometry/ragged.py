@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -31,6 +32,12 @@ def offsets_of(counts: Ints | Sequence[int]) -> Ints:
     offsets = np.zeros(len(counts) + 1, np.int64)
     np.cumsum(counts, out=offsets[1:])
     return offsets
+
+
+def batches(offsets: Ints, size: int) -> list[tuple[int, int]]:
+    """Ranges of rows with about `size` entries each, so that temporary arrays stay small."""
+    cuts = np.searchsorted(offsets, np.arange(0, offsets[-1], size)).tolist()
+    return list(pairwise(sorted({0, *cuts, len(offsets) - 1})))
 
 
 def runs(firsts: Ints, counts: Ints, backward: Bools | None = None) -> Ints:

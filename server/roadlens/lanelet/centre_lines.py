@@ -4,7 +4,7 @@ import numpy as np
 
 from roadlens.geometry.feet import feet
 from roadlens.geometry.pose import Floats
-from roadlens.geometry.ragged import Bools, Ints, Lines, Plan, areas_between, plan, unit
+from roadlens.geometry.ragged import Bools, Ints, Lines, Plan, areas_between, batches, offsets_of, plan, unit
 from roadlens.geometry.resampling import resample
 from roadlens.lanelet.shape import outside
 from roadlens.lanelet.strips import Strips, cut_ring
@@ -14,6 +14,7 @@ _MOST_METRES = 5e6
 """Past this sum of lengths, which a mistyped coordinate can reach, points are set farther apart."""
 _MOST_METRES_OF_ONE = 20_000
 _SLANTED = 0.5
+_POINTS_AT_ONCE = 50_000
 
 
 def centre_lines(strips: Strips, drawn: Ints, lines: Lines) -> Lines:
@@ -37,6 +38,16 @@ def _midlines(left: Lines, right: Lines, square_ends: Bools) -> Lines:
     metres *= min(1, _MOST_METRES / max(metres.sum(), 1))
     counts = np.maximum(np.round(metres.round(4)).astype(np.int64), np.maximum(left.counts, right.counts))
     counts = np.maximum(counts, _FEWEST_POINTS)
+    offsets = offsets_of(counts)
+    points = np.empty((offsets[-1], 3))
+    for start, end in batches(offsets, _POINTS_AT_ONCE):
+        rows = np.arange(start, end)
+        batch = _means(left.take(rows), right.take(rows), counts[rows], square_ends[rows])
+        points[offsets[start] : offsets[end]] = batch.points
+    return Lines(points, offsets)
+
+
+def _means(left: Lines, right: Lines, counts: Ints, square_ends: Bools) -> Lines:
     lefts, rights = resample(left, counts), resample(right, counts)
     centres = Lines((lefts.points + rights.points) / 2, lefts.offsets)
     across = rights.xy - lefts.xy
