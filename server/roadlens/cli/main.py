@@ -11,7 +11,7 @@ from roadlens.ide.settings import SettingsError
 from roadlens.source.findings import RefusalError
 from roadlens.source.wording import printable
 
-_COMMANDS = ("check", "positions", "describe", "convert", "simulate", "rules", "serve")
+_COMMANDS = ("check", "positions", "describe", "convert", "simulate", "preview", "rules", "serve")
 """Each is a function in the module of its name, imported only when it is run."""
 
 

@@ -1,0 +1,25 @@
+"""From the analysis of any file to its picture."""
+
+from dataclasses import replace
+
+from roadlens.ide.languages import language_part
+from roadlens.ide.workspace import Analysis
+from roadlens.preview.scene import Picture, Scene
+from roadlens.source.findings import RefusalError, Severity, errors_in
+from roadlens.source.wording import counted
+
+MOST_FINDINGS = 1000
+
+
+def picture_of(analysis: Analysis) -> Picture:
+    """With the errors and then the warnings. Raises `RefusalError` if there is nothing to draw."""
+    document = analysis.document
+    scene: Scene | None = language_part(document, "scene").scene(analysis.model)
+    errors = errors_in(analysis.findings)
+    if scene is None:
+        raise RefusalError(f"{document.path.name} has nothing that can be drawn", errors or analysis.findings)
+    findings = errors + [finding for finding in analysis.findings if finding.severity is Severity.WARNING]
+    if (rest := len(findings) - MOST_FINDINGS) > 0:
+        scene = replace(scene, notes=[*scene.notes, f"Not marked: {counted(rest, 'more finding')}."])
+    focused = ((finding, scene.focus_at(finding.span.start)) for finding in findings[:MOST_FINDINGS])
+    return Picture(document, scene, [(finding, focus.at if focus else None) for finding, focus in focused])

@@ -1,0 +1,138 @@
+"""The picture of a file that is being edited, and the messages that keep its pages in step."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from roadlens.ide.diagnostics import Diagnosis
+from roadlens.ide.preview import picture_of
+from roadlens.preview.payload import Packed, pack_ground, pack_picture
+from roadlens.preview.scene import Picture
+from roadlens.source.findings import Finding, RefusalError, errors_in
+from roadlens.source.text import Document, Span
+
+Message: TypeAlias = dict[str, Any]
+Send: TypeAlias = Callable[[Message], None]
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    picture: Picture
+    ground: Packed
+    figures: Packed
+
+
+def draw(diagnosis: Diagnosis) -> tuple[Drawn | None, str]:
+    """The slow part, for any thread. Never raises; the text says what is wrong, if anything is."""
+    document = diagnosis.document
+    try:
+        if diagnosis.analysis is None:
+            return None, _cause(document, diagnosis.findings, "this is not a scenario or a map")
+        picture = picture_of(diagnosis.analysis)
+        drawn = Drawn(picture, pack_ground(picture.scene.ground), pack_picture(picture))
+    except RefusalError as refusal:
+        return None, _cause(document, refusal.findings, str(refusal))
+    except Exception as error:
+        _log.exception("the preview of %s failed", document.path)
+        return None, f"roadlens failed with {type(error).__name__}; the server's log has the details"
+    damage = picture.scene.damage
+    return drawn, damage and _cause(document, errors_in(diagnosis.findings), damage)
+
+
+def _cause(document: Document, findings: Sequence[Finding], otherwise: str) -> str:
+    return (
+        f"line {document.place(findings[0].span.start).line}: {findings[0].message}"
+        if findings
+        else otherwise
+    )
+
+
+class LivePreview:
+    """Not for use from several threads."""
+
+    def __init__(self) -> None:
+        self._pages: dict[Send, Packed | None] = {}
+        """Each with the ground that it has already."""
+        self._drawn: Drawn | None = None
+        self._revision = 0
+        self._trouble = ""
+        self._cursor: tuple[Document, int] | None = None
+
+    @property
+    def is_watched(self) -> bool:
+        return bool(self._pages)
+
+    def attach(self, page: Send) -> None:
+        self._pages[page] = None
+        self._bring_up_to_date(page, with_picture=True)
+
+    def detach(self, page: Send) -> None:
+        self._pages.pop(page, None)
+
+    def update(self, drawn: Drawn | None, trouble: str) -> None:
+        """A damaged picture replaces only another damaged one."""
+        holds = drawn is None or bool(trouble and self._drawn and not self._drawn.picture.scene.damage)
+        if not holds:
+            self._drawn, self._revision = drawn, self._revision + 1
+        self._trouble = trouble if holds else ""
+        for page in self._pages:
+            self._bring_up_to_date(page, with_picture=not holds)
+
+    def move_cursor(self, document: Document, offset: int) -> None:
+        self._cursor = document, offset
+        highlight = self._highlight()
+        for page in self._pages:
+            page(highlight)
+
+    def clicked(self, message: Message) -> tuple[Document, Span] | None:
+        """The place in a text that a page's `reveal` message asks for, if it is about this picture."""
+        drawn, index = self._drawn, message.get("index")
+        if drawn is None or message.get("revision") != self._revision or not isinstance(index, int):
+            return None
+        if message.get("among") == "findings":
+            places = [(drawn.picture.document, finding.span) for finding, _ in drawn.picture.findings]
+        else:
+            items = (drawn.ground if message.get("among") == "ground" else drawn.figures).items
+            places = [(item.document, item.span) for item in items]
+        return places[index] if 0 <= index < len(places) else None
+
+    def _bring_up_to_date(self, page: Send, with_picture: bool) -> None:
+        if with_picture and (drawn := self._drawn):
+            ground = None if self._pages[page] is drawn.ground else drawn.ground.data
+            self._pages[page] = drawn.ground
+            page(
+                {
+                    "type": "picture",
+                    "revision": self._revision,
+                    "ground": ground,
+                    "picture": drawn.figures.data,
+                }
+            )
+            page(self._highlight())
+        page({"type": "trouble", "text": self._trouble})
+
+    def _highlight(self) -> Message:
+        message: Message = {"type": "highlight", "among": "figures", "index": -1, "at": None}
+        if self._drawn and self._cursor:
+            (document, offset), picture = self._cursor, self._drawn.picture
+            if focus := picture.scene.focus_at(
+                carried(Span(offset, offset), document, picture.document).start
+            ):
+                message["at"] = focus.at
+                for among, packed in (("ground", self._drawn.ground), ("figures", self._drawn.figures)):
+                    if focus.item and focus.item in packed.items:
+                        message |= {"among": among, "index": packed.items[focus.item]}
+        return message
+
+
+def carried(span: Span, old: Document, new: Document) -> Span:
+    """The same place in another version of a text. Between two edits, the start of the same line."""
+    if new is old or new.text.startswith(old.text[: span.end]):
+        return span
+    if new.text.endswith(old.text[span.start :]):
+        shift = len(new.text) - len(old.text)
+        return Span(span.start + shift, span.end + shift)
+    start = new.line_span(old.place(span.start).line).start
+    return Span(start, start)

@@ -1,0 +1,9 @@
+"""The picture of a scenario JSON."""
+
+from roadlens.motion.scenario import Scenario
+from roadlens.preview.manoeuvres import manoeuvre_scene
+from roadlens.preview.scene import Scene
+
+
+def scene(scenario: Scenario) -> Scene | None:
+    return manoeuvre_scene(scenario) if scenario.actors else None

@@ -1,0 +1,84 @@
+"""The live preview's commands and messages. docs/preview.md has the protocol."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from roadlens.ide.diagnostics import Diagnosis
+from roadlens.lsp.session import Session
+
+if TYPE_CHECKING:
+    from roadlens.lsp.previews import Previews
+
+OPEN_PREVIEW = "roadlens.openPreview"
+_MESSAGE = "roadlens/preview/message"
+
+
+def register(session: Session) -> None:
+    @cache
+    def previews() -> "Previews":
+        """Imported late, since drawing needs libraries that the server's start does not."""
+        from roadlens.lsp.previews import Previews
+
+        return Previews(session, _MESSAGE)
+
+    def in_use() -> bool:
+        return previews.cache_info().currsize > 0
+
+    @session.command(OPEN_PREVIEW)
+    async def open_in_browser(*arguments: Any) -> str:
+        uri, show, *_ = *arguments, None, None
+        url = previews().serve(_open_file(session, uri))
+        if show:
+            await _show(session, url)
+        return url
+
+    @session.feature("roadlens/preview/open")
+    def open_webview(params: Any) -> dict[str, str]:
+        return previews().open_webview(_open_file(session, getattr(params, "uri", None)))
+
+    @session.feature(_MESSAGE)
+    def receive(params: Any) -> None:
+        # pygls hands the objects of a method that it does not know over as named tuples.
+        if hasattr(params.message, "_asdict"):
+            previews().from_webview(str(params.id), params.message._asdict())
+
+    @session.feature("roadlens/preview/close")
+    def close_webview(params: Any) -> None:
+        previews().close_webview(str(params.id))
+
+    @session.feature("roadlens/preview/cursor")
+    def move_cursor(params: Any) -> None:
+        if in_use():
+            previews().move_cursor(
+                params.uri, types.Position(params.position.line, params.position.character)
+            )
+
+    session.code_action_providers.append(_offer)
+
+
+def _open_file(session: Session, uri: object) -> str:
+    if not isinstance(uri, str) or uri not in session.open_files:
+        raise JsonRpcInvalidParams("roadlens previews a file that is saved on disk and open in the editor")
+    return uri
+
+
+async def _show(session: Session, url: str) -> None:
+    window = session.client_capabilities.window
+    if window and window.show_document and window.show_document.support:
+        result = await session.window_show_document_async(types.ShowDocumentParams(url, external=True))
+        if result.success:
+            return
+    session.window_show_message(types.ShowMessageParams(types.MessageType.Info, f"roadlens: open {url}"))
+
+
+def _offer(
+    session: Session, params: types.CodeActionParams, diagnosis: Diagnosis
+) -> Iterator[types.CodeAction]:
+    if diagnosis.analysis:
+        title = "Open the live preview in the browser"
+        command = types.Command(title, OPEN_PREVIEW, arguments=[params.text_document.uri, True])
+        yield types.CodeAction(title, kind="source.roadlens.preview", command=command)

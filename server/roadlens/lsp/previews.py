@@ -1,0 +1,103 @@
+"""The session's live previews, whether their pages are webviews or browser tabs."""
+
+import asyncio
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+
+from lsprotocol import types
+
+from roadlens.ide.diagnostics import Diagnosis
+from roadlens.ide.preview_live import LivePreview, Message, Send, carried, draw
+from roadlens.lsp.preview_http import Handlers, PreviewServer
+from roadlens.lsp.session import OpenFile, Session
+from roadlens.preview.page import live_page
+
+
+@dataclass(eq=False)
+class _Followed:
+    preview: LivePreview = field(default_factory=LivePreview)
+    drawing: "asyncio.Task[None] | None" = None
+
+
+class Previews:
+    """A file is drawn only while a page shows it."""
+
+    def __init__(self, session: Session, message_method: str) -> None:
+        self._session, self._message_method = session, message_method
+        self._followed: dict[str, _Followed] = {}
+        self._webviews: dict[str, tuple[str, Send]] = {}
+        self._ids = count(1)
+        session.listeners.append(self._diagnosed)
+
+    @cached_property
+    def _server(self) -> PreviewServer:
+        return PreviewServer(Handlers(self._attach, self._detach, self._receive))
+
+    def serve(self, uri: str) -> str:
+        self._followed.setdefault(uri, _Followed())
+        return self._server.url_of(uri)
+
+    def open_webview(self, uri: str) -> dict[str, str]:
+        id = str(next(self._ids))
+
+        def send(message: Message) -> None:
+            self._session.protocol.notify(self._message_method, {"id": id, "message": message})
+
+        self._followed.setdefault(uri, _Followed())
+        self._webviews[id] = uri, send
+        return {"id": id, "html": live_page("webview")}
+
+    def from_webview(self, id: str, message: Message) -> None:
+        if id in self._webviews:
+            uri, send = self._webviews[id]
+            if message.get("type") == "ready":
+                self._attach(uri, send)
+            else:
+                self._receive(uri, message)
+
+    def close_webview(self, id: str) -> None:
+        if webview := self._webviews.pop(id, None):
+            self._detach(*webview)
+
+    def move_cursor(self, uri: str, position: types.Position) -> None:
+        if (followed := self._followed.get(uri)) and (file := self._session.open_files.get(uri)):
+            followed.preview.move_cursor(file.document, self._session.ranges.offset(file.document, position))
+
+    def _attach(self, uri: str, page: Send) -> None:
+        followed = self._followed[uri]
+        was_watched = followed.preview.is_watched
+        followed.preview.attach(page)
+        if not was_watched:
+            self._redraw(uri)
+
+    def _detach(self, uri: str, page: Send) -> None:
+        self._followed[uri].preview.detach(page)
+
+    def _diagnosed(self, file: OpenFile, diagnosis: Diagnosis) -> None:
+        if file.uri in self._followed and self._followed[file.uri].preview.is_watched:
+            self._redraw(file.uri)
+
+    def _redraw(self, uri: str) -> None:
+        followed = self._followed[uri]
+        if followed.drawing is None or followed.drawing.done():
+            followed.drawing = asyncio.create_task(self._draw_until_current(uri, followed.preview))
+
+    async def _draw_until_current(self, uri: str, preview: LivePreview) -> None:
+        drawn = None
+        while (diagnosis := await self._session.diagnosis(uri)) is not drawn and diagnosis:
+            preview.update(*await asyncio.to_thread(draw, diagnosis))
+            drawn = diagnosis
+        if drawn is None:
+            preview.update(None, "the file is not open in the editor")
+
+    def _receive(self, uri: str, message: Message) -> None:
+        if message.get("type") == "reveal" and (place := self._followed[uri].preview.clicked(message)):
+            session, (document, span) = self._session, place
+            target = session.uri_of(document.path)
+            if file := session.open_files.get(target):
+                document, span = file.document, carried(span, document, file.document)
+            selection = session.ranges.range(document, span)
+            session.window_show_document(
+                types.ShowDocumentParams(target, take_focus=True, selection=selection)
+            )

@@ -1,0 +1,36 @@
+"""Small figures of true size: arrows, circles and an actor's body."""
+
+import math
+
+import numpy as np
+
+from roadlens.geometry.pose import Floats, Pose, rotate
+from roadlens.preview.scene import Actor
+
+ARROW = np.array([(0.8, 0.0), (-0.8, 0.6), (-0.35, 0.0), (-0.8, -0.6)])
+ARROW_HEAD = np.array([(-0.5, 0.3), (0.0, 0.0), (-0.5, -0.3)])
+_TURN = np.linspace(0, math.tau, 64, endpoint=False)
+UNIT_CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
+
+
+def stamped(figure: Floats, x: Floats, y: Floats, heading_rad: Floats) -> Floats:
+    """A copy of the figure at each pose."""
+    dx, dy = rotate(figure[:, 0], figure[:, 1], heading_rad[:, None])
+    return np.stack([x[:, None] + dx, y[:, None] + dy], axis=-1)
+
+
+def placed(figure: Floats, pose: Pose) -> Floats:
+    dx, dy = rotate(figure[:, 0], figure[:, 1], pose.heading_rad)
+    return np.column_stack([pose.x + dx, pose.y + dy])
+
+
+def body_of(actor: Actor) -> tuple[Floats, Floats]:
+    """Its box, and the wedge in it that points ahead, in its own frame. One point each if it has no size."""
+    box = actor.footprint
+    if box is None:
+        return np.zeros((1, 2)), np.zeros((1, 2))
+    front, depth = box.centre_x + box.length / 2, min(box.length * 0.55, box.width * 0.6)
+    tip, side = front - depth * 0.25, box.width * 0.32
+    wedge = np.array([(tip, 0), (tip - depth, side), (tip - depth * 0.7, 0), (tip - depth, -side)])
+    shift = np.array([0.0, actor.centre_y])
+    return np.column_stack(box.at(Pose(0.0, 0.0)).corners()) + shift, wedge + shift

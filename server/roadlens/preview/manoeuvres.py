@@ -1,0 +1,50 @@
+"""Scenario JSON as a scene."""
+
+import numpy as np
+
+from roadlens.motion.encounters import contacts
+from roadlens.motion.route import timed_routes
+from roadlens.motion.scenario import Scenario
+from roadlens.preview.scene import Actor, Contact, Focus, Item, Layer, Scene, Shape, Track
+from roadlens.preview.styles import style_for
+from roadlens.source.findings import RefusalError
+from roadlens.source.wording import number
+
+
+def manoeuvre_scene(scenario: Scenario) -> Scene:
+    """Raises `RefusalError` if the routes are past their limit."""
+    actors, figures = [], Layer()
+    routes = timed_routes(scenario.actors, scenario.duration_s)
+    for index, (actor, route) in enumerate(zip(scenario.actors, routes, strict=True)):
+        box, states = actor.body.footprint, route.states
+        title = f"{actor.id}: {actor.kind}, {number(box.length)} by {number(box.width)} m"
+        item = Item(title, scenario.document, actor.node["id"].span)
+        track = Track(route.times, states.x, states.y, np.unwrap(states.heading_rad), states.speed)
+        actors.append(
+            Actor(actor.id, item, style_for("actor", index), actor.trajectory.pose(0), box, 0, [track])
+        )
+        if (motion := actor.node.member("motion")) and not route.stands_still:
+            item = Item(f"path of {actor.id}", scenario.document, motion.span)
+        figures.shapes.append(Shape(style_for("path", index), np.column_stack([states.x, states.y]), item))
+
+    def focus_at(offset: int) -> Focus | None:
+        for actor, drawn in zip(scenario.actors, actors, strict=True):
+            if actor.node.span.touches(offset):
+                starts = (part.start_s for part in actor.segments if part.member.span.touches(offset))
+                pose = actor.trajectory.pose(next(starts, 0.0))
+                return Focus(drawn.item, (pose.x, pose.y))
+        return None
+
+    met, notes = _contacts(scenario)
+    damage = "" if scenario.is_complete else "the scenario has errors"
+    return Scene(Layer(), figures, actors, met, scenario.duration_s, notes, damage, focus_at)
+
+
+def _contacts(scenario: Scenario) -> tuple[list[Contact], list[str]]:
+    if not scenario.is_complete:
+        return [], ["Not drawn: actors with errors, and contacts."]
+    try:
+        found = contacts(scenario)
+    except RefusalError as refusal:
+        return [], [f"Contacts are not marked: {refusal}."]
+    return [Contact(each.first_s, each.impact.point, f"{each.a.id} and {each.b.id}") for each in found], []

@@ -1,0 +1,209 @@
+"""A Lanelet2 map as ground."""
+
+import numpy as np
+import shapely
+
+from roadlens.geometry.pose import Floats
+from roadlens.geometry.ragged import Lines, outlines
+from roadlens.lanelet.elements import Relation, Site, Way
+from roadlens.lanelet.junctions import junction_outlines
+from roadlens.lanelet.map import LaneletMap
+from roadlens.lanelet.reader import id_in
+from roadlens.lanelet.tags import is_yes, subtype_of, type_of
+from roadlens.preview.figures import ARROW, ARROW_HEAD, stamped
+from roadlens.preview.scene import Focus, Item, Layer, Mark, Point, Scene, Shape
+from roadlens.source import xml_ranges
+from roadlens.source.text import Span
+from roadlens.source.wording import counted, listed
+
+_STYLE_BY_SUBTYPE = {"bicycle_lane": "cycle-lane", "road_shoulder": "shoulder", "rail": "shoulder"}
+_AREA_STYLES = {"vegetation": "green", "parking": "parking", "walkway": "walkway", "parking_lot": "parking"}
+_LOOK_BY_WAY_TYPE = {
+    "line_thin": ("paint", 0.12),
+    "line_thick": ("paint", 0.25),
+    "stop_line": ("stop-line", 0.4),
+    "virtual": ("lane-edge", 0.0),
+    **dict.fromkeys(("pedestrian_marking", "bike_marking", "zebra_marking", "zig-zag"), ("paint", 0.1)),
+    **dict.fromkeys(("curbstone", "road_border"), ("curb", 0.15)),
+    **dict.fromkeys(("wall", "fence", "guard_rail", "rail"), ("barrier", 0.15)),
+    **dict.fromkeys(("traffic_sign", "traffic_light", "light_bulbs", "intersection_area"), ("outline", 0.0)),
+}
+_MARK_BY_WAY_TYPE = {"traffic_sign": "sign", "traffic_light": "light"}
+_DASH_M, _STRIPES_M = (2.0, 3.0), (0.45, 0.45)
+_LINK_REACH_M = 1.5
+_SIGNPOST_EVERY_M = 40.0
+
+
+def map_scene(map: LaneletMap) -> Scene:
+    drawing = _Drawing(map)
+    notes = [f"Not drawn: {counted(len(map.unusable), 'broken lanelet')} ({listed(map.unusable)})."]
+    return Scene(drawing.layer, notes=notes if map.unusable else [], focus_at=drawing.focus_at)
+
+
+class _Drawing:
+    def __init__(self, map: LaneletMap) -> None:
+        self.layer, self._map = Layer(), map
+        self._focus_of: dict[Site, Focus] = {}
+        self._ways()
+        if len(map.lanelets):
+            centres = _centres(map)
+            self._lanelets(centres)
+            self._signposts(centres)
+            self._links(centres)
+            self._junctions()
+        for relation in map.elements.relations.values():
+            if relation.site not in self._focus_of:
+                self._other(relation)
+
+    def focus_at(self, offset: int) -> Focus | None:
+        """On a reference, what it refers to."""
+        map, places = self._map, self._map.places
+        if (site := places.site_at(offset)) is None:
+            return None
+        start = max(places.document.text.rfind("<", 0, offset + 1), places.start(site))
+        name = places.document[xml_ranges.name_span(places.document.text, start)]
+        kind = {"node": "node", "nd": "node", "member": places.value(start, "type")}.get(name, "")
+        target = id_in(places.value(start, "ref"))
+        if site.kind == "node":
+            kind, target = "node", id_in(places.value(places.start(site), "id"))
+        own = self._focus_of.get(site)
+        if kind == "node" and (row := map.elements.nodes.row_of(target)) >= 0 and map.coordinates.placed[row]:
+            return Focus(own.item if own else None, _point(map.coordinates.points[row]))
+        other = map.elements.site_of(kind, target)
+        return (self._focus_of.get(other) if other else None) or own
+
+    def _item(self, element: Way | Relation, noun: str, at: Point) -> Item:
+        site, kinds = element.site, (type_of(element.tags), subtype_of(element.tags))
+        details = ", ".join(kind for kind in kinds if kind and kind != noun)
+        start = self._map.places.start(site) + 1
+        title = f"{noun} {element.id}" + (f" ({details})" if details else "")
+        item = Item(title, self._map.places.document, Span(start, start + len(site.kind)))
+        self._focus_of[site] = Focus(item, at)
+        return item
+
+    def _ways(self) -> None:
+        map, layer = self._map, self.layer
+        centre_lines = set(map.lanelets.own_centres.tolist())
+        rows = np.flatnonzero(map.drawable)
+        for row, middle in zip(rows.tolist(), map.lines.take(rows).stations([0.5]).points, strict=True):
+            way, points = map.elements.way_list[row], map.lines[row]
+            kind, subtype = type_of(way.tags), subtype_of(way.tags)
+            item = self._item(way, "way", _point(middle))
+            style, width = _LOOK_BY_WAY_TYPE.get(kind, ("outline" if row in centre_lines else "way", 0.0))
+            if style == "way" and is_yes(way.tags.get("area")):
+                style = _AREA_STYLES.get(kind, "object")
+            if style == "paint" and way.tags.get("color") == "yellow":
+                style = "paint-yellow"
+            words = subtype.split("_") if style.startswith("paint") else []
+            if len(words) == 2 and set(words) <= {"solid", "dashed"}:
+                # A double line is named from left to right.
+                for word, side in zip(words, (width, -width), strict=True):
+                    beside = shapely.get_coordinates(shapely.offset_curve(shapely.LineString(points), side))
+                    if len(beside):
+                        layer.shapes.append(Shape(style, beside, item, width, _dash(word)))
+            else:
+                layer.shapes.append(Shape(style, points, item, width, _dash(subtype) if words else None))
+            if kind in _MARK_BY_WAY_TYPE:
+                text = subtype if kind == "traffic_sign" else f"light {way.id}"
+                layer.marks.append(Mark(_MARK_BY_WAY_TYPE[kind], _point(middle), text, item))
+
+    def _lanelets(self, centres: Lines) -> None:
+        map, lanelets, shapes = self._map, self._map.lanelets, self.layer.shapes
+        rings, middles = outlines(lanelets.left, lanelets.right), centres.stations([0.5]).points
+        for row, relation in enumerate(lanelets.relations):
+            item = self._item(relation, "lanelet", _point(middles[row]))
+            if map.crosswalks[row]:
+                width = round(0.8 * float(lanelets.end_widths[row].min()), 1)
+                shapes += (
+                    Shape("crosswalk", rings[row], item),
+                    Shape("zebra", centres[row], None, width, _STRIPES_M),
+                )
+            else:
+                driven = "junction-lane" if map.junctions.group_of[row] >= 0 else "lane"
+                style = (
+                    "walkway"
+                    if lanelets.on_foot[row]
+                    else _STYLE_BY_SUBTYPE.get(lanelets.subtypes[row], driven)
+                )
+                shapes.append(Shape(style, rings[row], item))
+
+    def _signposts(self, centres: Lines) -> None:
+        """Ids, each with an arrow ahead of it, and one behind where traffic goes both ways."""
+        map, lanelets = self._map, self._map.lanelets
+        lengths = np.maximum(centres.lengths, 1e-3)
+        counts = np.clip(np.round(lengths / _SIGNPOST_EVERY_M), 1, 100).astype(np.int64)
+        rows = np.repeat(np.arange(len(lanelets)), counts)
+        shares = (np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts) + 0.5) / counts[rows]
+        plain = ~lanelets.on_foot & (map.junctions.group_of < 0)
+        for row, at in zip(rows.tolist(), centres.between(*centres.locate(rows, shares)), strict=True):
+            style = "lanelet-id" if plain[row] else "turn-id"
+            self.layer.marks.append(Mark(style, _point(at), str(lanelets.relations[row].id)))
+        ahead, driven = np.minimum(3.5 / lengths, 0.3)[rows], ~lanelets.on_foot[rows] & (lengths[rows] > 2)
+        for way, wanted in ((1, driven), (-1, driven & lanelets.two_way[rows])):
+            step, into = centres.locate(rows[wanted], (shares + way * ahead)[wanted])
+            at, heading = centres.between(step, into), np.angle(way * centres.directions[step])
+            self.layer.shapes += [
+                Shape("arrow", each) for each in stamped(ARROW, at[:, 0], at[:, 1], heading)
+            ]
+
+    def _links(self, centres: Lines) -> None:
+        """An arrow across each joint, from a lanelet into its successor."""
+        pairs = self._map.topology.following
+        before, after = pairs[~self._map.lanelets.on_foot[pairs].any(axis=1)].T
+        reach = np.minimum(_LINK_REACH_M / np.maximum(centres.lengths, 1e-3), 0.4)
+        tails, joints, tips = (
+            centres.between(*centres.locate(rows, shares))[:, :2]
+            for rows, shares in (
+                (before, 1 - reach[before]),
+                (after, np.zeros(len(after))),
+                (after, reach[after]),
+            )
+        )
+        heads = stamped(ARROW_HEAD, tips[:, 0], tips[:, 1], np.arctan2(*(tips - joints).T[::-1]))
+        arrows = np.concatenate([np.stack([tails, joints, tips], axis=1), heads], axis=1)
+        self.layer.shapes += [Shape("link", arrow) for arrow in arrows]
+
+    def _junctions(self) -> None:
+        lanelets, groups = self._map.lanelets, self._map.junctions.groups
+        if groups:
+            rows = np.concatenate(groups)
+            rings = junction_outlines(
+                lanelets.left.take(rows), lanelets.right.take(rows), list(map(len, groups))
+            )
+            areas = shapely.buffer(shapely.convex_hull(rings.shapes()), 1.0, quad_segs=3)
+            self.layer.shapes += [Shape("junction", shapely.get_coordinates(area)) for area in areas]
+
+    def _other(self, relation: Relation) -> None:
+        """An area, a regulatory element or a broken lanelet: it is where its ways are."""
+        map = self._map
+        members = (
+            (map.elements.ways.get(ref), role) for kind, ref, role in relation.members if kind == "way"
+        )
+        ways = [(way, role) for way, role in members if way and map.drawable[way.row]]
+        if not ways or (at := self._focus_of[ways[0][0].site].at) is None:
+            return
+        item = self._item(relation, "relation", at)
+        self.layer.shapes += [Shape("outline", map.lines[way.row], item) for way, _ in ways]
+        if type_of(relation.tags) == "multipolygon":
+            rims = [shapely.LineString(map.lines[way.row][:, :2]) for way, role in ways if role == "outer"]
+            style = _AREA_STYLES.get(subtype_of(relation.tags), "area")
+            for area in shapely.get_parts(shapely.polygonize(rims)):
+                self.layer.shapes.append(Shape(style, shapely.get_coordinates(area.exterior), item))
+
+
+def _centres(map: LaneletMap) -> Lines:
+    """Midway between equal shares of the bounds, as finely as the bounds are drawn."""
+    left, right = map.lanelets.left, map.lanelets.right
+    counts = np.maximum(left.counts, right.counts) + 2
+    rows, offsets = np.repeat(np.arange(len(left)), counts), np.concatenate([[0], np.cumsum(counts)])
+    shares = (np.arange(len(rows)) - offsets[rows]) / (counts[rows] - 1)
+    one, other = (bound.between(*bound.locate(rows, shares)) for bound in (left, right))
+    return Lines((one + other) / 2, offsets)
+
+
+def _dash(word: str) -> tuple[float, float] | None:
+    return _DASH_M if word == "dashed" else None
+
+
+def _point(row: Floats) -> Point:
+    return float(row[0]), float(row[1])

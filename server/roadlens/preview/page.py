@@ -1,0 +1,56 @@
+"""The page as one HTML file, which may load nothing and run no script but its own."""
+
+import base64
+import hashlib
+import json
+from dataclasses import asdict
+from importlib.resources import files
+from string import Template
+from typing import Any, Literal
+
+from roadlens.preview import styles
+from roadlens.preview.payload import pack_ground, pack_picture
+from roadlens.preview.scene import Picture
+
+_SCRIPTS = ("camera", "layer", "painting", "ground", "actors", "probe", "panels", "link", "stage", "controls")
+
+
+def standalone_page(picture: Picture) -> str:
+    ground, packed = pack_ground(picture.scene.ground), pack_picture(picture)
+    return _page("none", {"type": "picture", "revision": 0, "ground": ground.data, "picture": packed.data})
+
+
+def live_page(link: Literal["webview", "http"]) -> str:
+    """It has no picture yet, and asks for one over `link`."""
+    return _page(link, None)
+
+
+def _page(link: str, first: dict[str, Any] | None) -> str:
+    script = "".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    sheet = _asset("page.css")
+    policy = (
+        f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(sheet)}; img-src data:; "
+        f"base-uri 'none'; form-action 'none'" + ("; connect-src 'self'" if link == "http" else "")
+    )
+    setup = {
+        "link": link,
+        "first": first,
+        "styles": {name: asdict(style) for name, style in styles.STYLES.items()},
+        "colours": {
+            "background": styles.BACKGROUND,
+            "grid": styles.GRID,
+            "ink": styles.INK,
+            "highlight": styles.HIGHLIGHT,
+            "onColour": (styles.ON_COLOUR,) * 2,
+        },
+    }
+    data = json.dumps(setup, separators=(",", ":")).replace("<", "\\u003c")
+    return Template(_asset("page.html")).substitute(policy=policy, sheet=sheet, setup=data, script=script)
+
+
+def _asset(name: str) -> str:
+    return (files("roadlens.preview") / "web" / name).read_text(encoding="utf-8")
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

@@ -1,0 +1,179 @@
+"""An OpenDRIVE network as ground."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+import shapely
+
+from roadlens.geometry.pose import Floats
+from roadlens.opendrive.attributes import parse_number
+from roadlens.opendrive.lanes import Lane, LaneSection
+from roadlens.opendrive.network import RoadNetwork
+from roadlens.opendrive.road import Road
+from roadlens.opendrive.road_marks import mark_lines
+from roadlens.preview.figures import ARROW, stamped
+from roadlens.preview.road_sampling import SampledSection, sample_section
+from roadlens.preview.roadside import object_shapes, signal_mark
+from roadlens.preview.scene import Focus, Item, Layer, Mark, Point, Ribbon, Scene, Shape
+from roadlens.preview.styles import STYLES
+from roadlens.source.wording import counted, listed, number
+from roadlens.source.xml import Element
+
+_STYLE_BY_LANE_TYPE = {
+    **dict.fromkeys(("sidewalk", "walking", "curb"), "walkway"),
+    **dict.fromkeys(("none", "border", "median"), "verge"),
+    "biking": "cycle-lane",
+    "parking": "parking",
+}
+_SIGNPOST_EVERY_M = 40.0
+_MOST_SIGNPOSTS = 500
+_ROOM_FOR_A_SIGNPOST_M = 1.4
+
+
+@dataclass(eq=False)
+class RoadGround:
+    network: RoadNetwork
+    layer: Layer = field(default_factory=Layer)
+    focus_of: dict[Element, Focus] = field(default_factory=dict)
+    broken: list[str] = field(default_factory=list)
+
+    @property
+    def notes(self) -> list[str]:
+        what = f"{counted(len(self.broken), 'road')} with errors"
+        return [f"Not drawn: {what} ({listed(self.broken)})."] if self.broken else []
+
+    def item(self, title: str, element: Element, at: Point) -> Item:
+        xml = self.network.xml
+        item = Item(title, xml.document, xml.span(element))
+        self.focus_of[element] = Focus(item, at)
+        return item
+
+    def focus_at(self, offset: int) -> Focus | None:
+        element = self.network.xml.element_at(offset)
+        around = [] if element is None else [element, *element.iterancestors()]
+        focus = next((self.focus_of[each] for each in around if each in self.focus_of), None)
+        road = next((self.network.reading(each)[0] for each in around if each.tag == "road"), None)
+        if focus and road and focus is self.focus_of[road.element]:
+            pose = road.pose(_s_meant(road, around))
+            return Focus(focus.item, (pose.x, pose.y))
+        return focus
+
+
+def _s_meant(road: Road, around: list[Element]) -> float:
+    ends = {"predecessor": 0.0, "successor": road.length}
+    places = (ends.get(str(each.tag), parse_number(each.get("s"))) for each in around)
+    return road.clamp(next((s for s in places if s is not None), road.length / 2))
+
+
+def road_scene(network: RoadNetwork) -> Scene:
+    ground = road_ground(network)
+    return Scene(ground.layer, notes=ground.notes, focus_at=ground.focus_at)
+
+
+@lru_cache(maxsize=4)
+def road_ground(network: RoadNetwork) -> RoadGround:
+    """Kept, since a scenario is edited far more often than its road."""
+    ground = RoadGround(network)
+    in_junction: defaultdict[str | None, list[Floats]] = defaultdict(list)
+    for element in network.xml.root.iterchildren("road"):
+        if road := network.reading(element)[0]:
+            first = len(ground.layer.ribbons)
+            _draw_road(ground, road)
+            for ribbon in ground.layer.ribbons[first:]:
+                in_junction[road.junction] += ribbon.rows[:, 2:4], ribbon.rows[:, 6:8]
+        else:
+            ground.broken.append(element.get("id", "?"))
+    for element in network.xml.root.iterchildren("junction"):
+        if points := in_junction.get(name := element.get("id", "")):
+            outline = shapely.MultiPoint(np.concatenate(points)).convex_hull.buffer(1.0, quad_segs=3)
+            at = outline.centroid.x, outline.centroid.y
+            item = ground.item(f"junction {name}", element, at)
+            ground.layer.shapes.append(Shape("junction", shapely.get_coordinates(outline), item))
+            ground.layer.marks.append(Mark("junction-id", at, item.title, item))
+    return ground
+
+
+def _draw_road(ground: RoadGround, road: Road) -> None:
+    layer, middle = ground.layer, road.pose(road.length / 2)
+    name = f" ({road.element.get('name')})" if road.element.get("name") else ""
+    item = ground.item(
+        f"road {road.id}{name}, {number(road.length, 2)} m", road.element, (middle.x, middle.y)
+    )
+    for section in road.sections:
+        if section.end > section.start:
+            sampled = sample_section(road, section)
+            for lane in section.lanes.values():
+                _draw_lane(ground, road, section, lane, sampled)
+            _paint(layer, section, sampled)
+            layer.shapes.append(
+                Shape("outline", np.column_stack(road.reference_line.sample(sampled.s)), item)
+            )
+    for s in _spread(0, road.length, 3 * _SIGNPOST_EVERY_M).tolist():
+        section = road.section(s)
+        leftmost = section.edges(max([0, *section.lanes]), s)[1]
+        pose = road.pose(s, section.center(min([0, *section.lanes]), s) if road.junction else leftmost + 2.5)
+        layer.marks.append(
+            Mark("turn-id" if road.junction else "road-id", (pose.x, pose.y), f"road {road.id}", item)
+        )
+    for element in road.element.iterfind("signals/signal"):
+        if mark := signal_mark(road, element):
+            layer.marks.append(mark._replace(item=ground.item(_title(element), element, mark.at)))
+    for element in road.element.iterfind("objects/object"):
+        if shapes := object_shapes(road, element):
+            x, y = shapes[0].points.mean(axis=0).tolist()
+            owner = ground.item(_title(element), element, (x, y))
+            layer.shapes += [shape._replace(item=owner) for shape in shapes]
+
+
+def _title(element: Element) -> str:
+    details = ", ".join(filter(None, (element.get("name"), element.get("type"))))
+    return f"{element.tag!s} {element.get('id', '')}" + (f" ({details})" if details else "")
+
+
+def _draw_lane(
+    ground: RoadGround, road: Road, section: LaneSection, lane: Lane, sampled: SampledSection
+) -> None:
+    layer, (inner, outer), centre = ground.layer, sampled.edges[lane.id], sampled.centre(lane.id)
+    x, y = sampled.between(centre, np.array([(section.start + section.end) / 2]))[0].tolist()
+    item = ground.item(f"road {road.id}, lane {lane.id} ({lane.type})", lane.element, (x, y))
+    driven = "junction-lane" if road.junction else "lane"
+    style = driven if lane.is_driving else _STYLE_BY_LANE_TYPE.get(lane.type.lower(), "shoulder")
+    outline = np.concatenate([inner, outer[::-1]])
+    layer.shapes.append(Shape(style, outline, item))
+    forward, backward = (road.allows(lane.id, section.start, along_s) for along_s in (True, False))
+    rows = np.column_stack([sampled.s, sampled.heading_rad, inner, outer])
+    rank = 2 * (not lane.is_driving) + bool(road.junction)
+    layer.ribbons.append(Ribbon(road.id, lane.id, rank, not forward, rows, item))
+
+    s = _spread(section.start, section.end, _SIGNPOST_EVERY_M)
+    s = s[np.interp(s, sampled.s, np.abs(outer[:, 3] - inner[:, 3])) >= _ROOM_FOR_A_SIGNPOST_M]
+    if lane.is_driving or style == "cycle-lane":
+        layer.shapes.append(Shape("lane-edge", np.concatenate([outline, outline[:1]])))
+        for way in [1] * forward + [-1] * backward:
+            at = np.clip(s + way * min(3.0, (section.end - section.start) / 4), section.start, section.end)
+            step = sampled.between(centre, at + way * 0.1) - sampled.between(centre, at - way * 0.1)
+            places = sampled.between(centre, at)
+            arrows = stamped(ARROW, places[:, 0], places[:, 1], np.arctan2(step[:, 1], step[:, 0]))
+            layer.shapes += [Shape("arrow", arrow) for arrow in arrows]
+    if not road.junction:
+        label = "side-lane-id" if style in ("verge", "walkway") else "lane-id"
+        layer.marks += [Mark(label, (x, y), str(lane.id)) for x, y in sampled.between(centre, s).tolist()]
+
+
+def _paint(layer: Layer, section: LaneSection, sampled: SampledSection) -> None:
+    for line in mark_lines(section):
+        points = sampled.between(
+            sampled.edges[line.lane_id][1], sampled.stations(line.start, line.end), line.offset
+        )
+        style = next(name for name in (f"paint-{line.color}", "paint") if name in STYLES)
+        layer.shapes.append(
+            Shape("curb" if line.color == "curb" else style, points, None, line.width, line.dash)
+        )
+
+
+def _spread(start: float, end: float, every: float) -> Floats:
+    """The middles of equal parts."""
+    count = min(max(round((end - start) / every), 1), _MOST_SIGNPOSTS)
+    return start + (np.arange(count) + 0.5) * ((end - start) / count)

@@ -1,0 +1,200 @@
+"""An OpenSCENARIO scenario or catalog as a scene."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from roadlens.geometry.box import Footprint
+from roadlens.geometry.moving_boxes import SearchTooLongError
+from roadlens.geometry.polyline import Polyline
+from roadlens.geometry.pose import Floats, Pose
+from roadlens.opendrive.routing import RoutePath
+from roadlens.openscenario.entities import Entity
+from roadlens.openscenario.nodes import Node, UnknownError
+from roadlens.openscenario.positions import POSITION_TAGS
+from roadlens.openscenario.reading import Reading
+from roadlens.openscenario.scenario import Scenario
+from roadlens.preview.contacts import first_contacts
+from roadlens.preview.figures import ARROW_HEAD, UNIT_CIRCLE, placed
+from roadlens.preview.roads import road_ground
+from roadlens.preview.scene import Actor, Focus, Item, Layer, Mark, Scene, Shape
+from roadlens.preview.styles import style_for
+from roadlens.preview.timing import fixed_tracks, sampled
+from roadlens.source.wording import number
+
+_RADIUS_ATTRIBUTES = {"ReachPositionCondition": "tolerance", "DistanceCondition": "value"}
+_WORDS = {
+    "TeleportAction": "teleport",
+    "AddEntityAction": "added",
+    "AcquirePositionAction": "goal",
+    "TargetPosition": "sync target",
+    "TargetPositionMaster": "sync master",
+    "TrafficSourceAction": "traffic source",
+    "TrafficSinkAction": "traffic sink",
+}
+_ROUTE_STEP_M, _MOST_ROUTE_STEPS = 1.0, 1000
+
+
+def scenario_scene(reading: Reading, scenario: Scenario) -> Scene:
+    drawing, roads = _Drawing(scenario), scenario.roads
+    actors, notes = drawing.actors, drawing.notes
+    ground = road_ground(roads.network) if roads.network else None
+    if ground:
+        notes += ground.notes
+    elif roads.link and roads.link.text("filepath"):
+        notes.append(f"Not drawn: the road {roads.link.text('filepath')}, which cannot be read as OpenDRIVE.")
+    duration_s = max((float(track.times[-1]) for actor in actors for track in actor.tracks), default=0.0)
+    try:
+        contacts = first_contacts(actors, duration_s)
+    except SearchTooLongError:
+        contacts = []
+        notes.append("Contacts are not marked: the search passed its limit.")
+    damage = f"{roads.file.document.path.name} cannot be read" if roads.file and not ground else ""
+
+    def focus_at(offset: int) -> Focus | None:
+        node = reading.node_at(offset)
+        return drawing.focus(node) if node else None
+
+    layer = ground.layer if ground else Layer()
+    return Scene(layer, drawing.layer, actors, contacts, duration_s, notes, damage, focus_at)
+
+
+class _Drawing:
+    def __init__(self, scenario: Scenario) -> None:
+        self.layer, self.notes = Layer(), list[str]()
+        self._scenario, self._positions = scenario, scenario.world.positions
+        self._numbers = {name: index for index, name in enumerate(scenario.entities.by_name)}
+        self._actions = {action.node: action for action in scenario.storyboard.actions}
+        self._focus_of: dict[Node, Focus] = {}
+        self._focus_of_actor: dict[str, Focus] = {}
+        self.actors = [
+            actor for entity in scenario.entities.by_name.values() for actor in self._actor(entity)
+        ]
+        self._placing = {step.node for steps in scenario.world.steps.values() for step in steps}
+        drawers = {"Route": self._route, "Trajectory": self._trajectory}
+        for node in (*scenario.tree.all(*drawers), *scenario.tree.all(*POSITION_TAGS)):
+            if not any(outer in scenario.storyboard.inactive for outer in node.ancestors()):
+                with suppress(UnknownError):
+                    drawers.get(node.tag, self._position)(node)
+
+    def focus(self, node: Node) -> Focus | None:
+        """Nothing for a position that has no place: the place of its actor would pass for it."""
+        at = None
+        for outer in (node, *node.ancestors()):
+            inner = outer.child("Position") or outer
+            if position := next(
+                (each for each in (outer, *inner.children) if each.tag in POSITION_TAGS), None
+            ):
+                try:
+                    pose = self._positions.locate(position).pose
+                except UnknownError:
+                    return None
+                at, outer = at or (pose.x, pose.y), position if position in self._focus_of else outer
+            if found := self._focus_of.get(outer) or self._focus_of_actor.get(self._actor_named(outer)):
+                return Focus(found.item, at or found.at)
+        return Focus(None, at) if at else None
+
+    def _actor_named(self, node: Node) -> str:
+        if action := self._actions.get(node):
+            return next(iter(action.actors), "")
+        if node.tag == "ManeuverGroup":
+            node = next(iter(node.each("Actors", "EntityRef")), node)
+        if node.tag == "ScenarioObject":
+            return node.name
+        return "" if node.tag in POSITION_TAGS else node.text("entityRef") or ""
+
+    def _item(self, title: str, node: Node, attribute: str | None = None) -> Item:
+        """What comes from a catalog leads to the reference to it."""
+        own = next(each for each in (node, *node.ancestors()) if each.file is self._scenario.file)
+        return Item(title, own.file.document, own.span(attribute if own is node else None))
+
+    def _owner(self, node: Node) -> str | None:
+        action = next((self._actions[outer] for outer in node.ancestors() if outer in self._actions), None)
+        return next((name for name in action.actors if name in self._numbers), None) if action else None
+
+    def _style(self, kind: str, node: Node, otherwise: str) -> str:
+        owner = self._owner(node)
+        return otherwise if owner is None else style_for(kind, self._numbers[owner])
+
+    def _actor(self, entity: Entity) -> Iterator[Actor]:
+        world, name, size = self._scenario.world, entity.name, entity.size
+        tracks, start = fixed_tracks(self._scenario, name), None
+        try:
+            start = world.start(name).pose
+        except UnknownError as error:
+            if not tracks:
+                self.notes.append(f"Not drawn: {name}, since {error}.")
+                return
+        measures = f"{number(size.length)} by {number(size.width)} m" if size else "size unknown"
+        title = f"{name}: {entity.category or 'entity'}, {measures}"
+        placers = (step.node.ancestor("Private") for step in world.steps.get(name, [])[::-1])
+        placer = next(placers, None)
+        item = self._item(title, placer, "entityRef") if placer else self._item(title, entity.node, "name")
+        self._focus_of_actor[name] = Focus(item, (start.x, start.y) if start else None)
+        box = Footprint(size.length, size.width, size.center[0]) if size else None
+        style, aside = style_for("actor", self._numbers[name]), size.center[1] if size else 0.0
+        yield Actor(name, item, style, start, box, aside, tracks, world.stands_still(name))
+
+    def _route(self, node: Node) -> None:
+        self._line(node, "route", _route_points(self._positions.route(node)))
+
+    def _trajectory(self, node: Node) -> None:
+        path = self._positions.trajectory(node).path
+        self._line(node, "path", path.points if isinstance(path, Polyline) else sampled(path)[:, 1:3])
+
+    def _line(self, node: Node, kind: str, points: Floats) -> None:
+        item = self._item(f"{node.tag.lower()} {node.name}", node)
+        focus = Focus(item, (float(points[0, 0]), float(points[0, 1])))
+        self._focus_of[node] = focus
+        if node.parent and node.parent.tag == "CatalogReference":
+            self._focus_of[node.parent] = focus
+        # One that only gives a position its frame is nobody's way.
+        is_frame = node.ancestor(*POSITION_TAGS) is not None
+        style = "frame" if is_frame else self._style(kind, node, "path")
+        self.layer.shapes.append(Shape(style, points, item))
+        line = Polyline(np.column_stack([points[:, :2], np.zeros(len(points))]))
+        if line.length > 0 and not is_frame:
+            head = placed(ARROW_HEAD * 1.6, line.pose(line.length))
+            self.layer.shapes.append(Shape(self._style("path", node, "path"), head, item))
+
+    def _position(self, node: Node) -> None:
+        holders = list(node.ancestors())
+        if any(outer.tag in ("Trajectory", *POSITION_TAGS) for outer in holders):
+            return
+        pose, condition = self._positions.locate(node).pose, node.ancestor("Condition")
+        if any(outer in self._placing for outer in holders):
+            return
+        if condition:
+            style, text, title = "trigger", condition.name, f"condition {condition.name}"
+        else:
+            text = next((_WORDS[outer.tag] for outer in holders if outer.tag in _WORDS), "")
+            style, title = self._style("actor", node, "position"), text or holders[1].tag.lower()
+            title += f" of {owner}" if (owner := self._owner(node)) else ""
+        item = self._item(f"{title}: {node.tag}", node)
+        self._focus_of[node] = Focus(item, (pose.x, pose.y))
+        self.layer.marks.append(Mark(style, (pose.x, pose.y), text, item))
+        if condition:
+            self._focus_of[condition] = self._focus_of[node]
+            self._zone(holders[1], pose, item)
+
+    def _zone(self, test: Node, centre: Pose, item: Item) -> None:
+        """Only a straight distance from the actor's own position is a circle."""
+        straight = test.text("relativeDistanceType") in (None, "euclidianDistance", "cartesianDistance")
+        plain = test.text("coordinateSystem") in (None, "entity", "world") and not test.flag(
+            "alongRoute", False
+        )
+        if test.tag in _RADIUS_ATTRIBUTES and straight and plain:
+            radius = test.number(_RADIUS_ATTRIBUTES[test.tag])
+            if 0 < radius < 1e6:
+                self.layer.shapes.append(Shape("zone", placed(UNIT_CIRCLE * radius, centre), item))
+
+
+def _route_points(route: RoutePath) -> Floats:
+    poses = []
+    for stretch in route.stretches:
+        count = min(int(stretch.length / _ROUTE_STEP_M), _MOST_ROUTE_STEPS) + 2
+        for step in map(stretch.step, np.linspace(stretch.start.s, stretch.end_s, count).tolist()):
+            lane_id = step.lane_id if step.lane_id in step.road.lane_ids(step.s) else 0
+            poses.append(step.road.pose(step.s, step.road.lane_center_t(lane_id, step.s)))
+    return np.array([(pose.x, pose.y) for pose in poses])

@@ -1,0 +1,121 @@
+"""What there is to draw, in world metres. Nothing here knows a file format or a screen."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+from roadlens.geometry.box import Footprint
+from roadlens.geometry.pose import Floats, Pose
+from roadlens.source.findings import Finding
+from roadlens.source.text import Document, Span
+
+Point: TypeAlias = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Item:
+    """Something that stands in a text and in the picture. A click on it selects `span`."""
+
+    title: str
+    document: Document
+    span: Span
+
+
+class Shape(NamedTuple):
+    """An area if its style has a fill, and else a line."""
+
+    style: str
+    points: Floats
+    """One row for each point, starting with x and y."""
+    item: Item | None = None
+    width_m: float = 0.0
+    dash_m: tuple[float, float] | None = None
+
+
+class Mark(NamedTuple):
+    """A symbol, a text or both, of one size at every zoom."""
+
+    style: str
+    at: Point
+    text: str = ""
+    item: Item | None = None
+
+
+class Ribbon(NamedTuple):
+    """A lane, so finely sampled that the page can interpolate its coordinates."""
+
+    road_id: str
+    lane_id: int
+    rank: int
+    """Where lanes overlap, the lowest counts."""
+    against_s: bool
+    rows: Floats
+    """s and the road's heading; then x, y, z and t of the inner edge, and of the outer."""
+    item: Item
+
+
+@dataclass(eq=False)
+class Layer:
+    shapes: list[Shape] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+    ribbons: list[Ribbon] = field(default_factory=list)
+
+
+class Track(NamedTuple):
+    """Poses between which linear interpolation is true. A time is repeated where the heading jumps."""
+
+    times: Floats
+    x: Floats
+    y: Floats
+    heading_rad: Floats
+    speed: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Actor:
+    name: str
+    item: Item
+    style: str
+    start: Pose | None
+    footprint: Footprint | None
+    centre_y: float = 0.0
+    tracks: Sequence[Track] = ()
+    """The times at which the file fixes its pose, in order."""
+    stands_still: bool = False
+
+
+class Contact(NamedTuple):
+    time_s: float
+    at: Point
+    text: str
+
+
+class Focus(NamedTuple):
+    """What a place in the text is about."""
+
+    item: Item | None
+    at: Point | None
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    ground: Layer = field(default_factory=Layer)
+    """Roads or a map. It is the same object for as long as their file is unchanged."""
+    figures: Layer = field(default_factory=Layer)
+    actors: Sequence[Actor] = ()
+    contacts: Sequence[Contact] = ()
+    duration_s: float = 0.0
+    notes: Sequence[str] = ()
+    """What is left out, and why."""
+    damage: str = ""
+    """Why most of the picture is missing, so that an earlier one is the better guide."""
+    focus_at: Callable[[int], Focus | None] = lambda offset: None
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A scene with its file's findings, each at its place in the world if it has one."""
+
+    document: Document
+    scene: Scene
+    findings: Sequence[tuple[Finding, Point | None]] = ()

@@ -1,0 +1,85 @@
+// @ts-check
+// Actors at a time, looked up in the tracks that Python sampled.
+
+const SMALLEST_BODY_PIXELS = 7;
+
+/** @typedef {{actor: Actor, x: number, y: number, heading: number, caption: string, fixed: boolean}} Standing */
+
+/** @param {number[]} a @param {number[]} b @param {number} share */
+function between(a, b, share) {
+  return a.map((value, column) => value + share * (b[column] - value));
+}
+
+/**
+ * Where the file does not fix the pose, the last one that it did fix, captioned with its time.
+ * @param {Actor} actor @param {number} time @returns {Standing | undefined}
+ */
+function standingAt(actor, time) {
+  const track = actor.tracks.filter((rows) => rows[0][0] <= time).at(-1);
+  let row = actor.start && [actor.standsStill ? time : 0, ...actor.start];
+  if (track) {
+    const next = track.findIndex((each) => each[0] > time);
+    const [a, b] = [track[next - 1], track[next]];
+    row = next < 0 ? track[track.length - 1] : between(a, b, (time - a[0]) / (b[0] - a[0]));
+  }
+  if (!row) return undefined;
+  const [when, x, y, heading, speed] = row;
+  const fixed = time - when < 1e-5;
+  const pace = speed === undefined ? "" : ` · ${decimal(speed * 3.6, 0)} km/h`;
+  return { actor, x, y, heading, fixed, caption: actor.name + (fixed ? pace : ` at ${decimal(when, 2)} s`) };
+}
+
+/** Its box on the screen, x and y in turn. @param {Camera} camera @param {Standing} standing @param {number[]} figure */
+function onScreen(camera, { x, y, heading }, figure) {
+  const [left, top] = camera.toScreen(x, y);
+  const [cos, sin] = [Math.cos(heading) * camera.scale, Math.sin(heading) * camera.scale];
+  return figure.map((value, i) =>
+    i % 2 ? top - figure[i - 1] * sin - value * cos : left + value * cos - figure[i + 1] * sin,
+  );
+}
+
+/**
+ * Gives the room that each takes on the screen, topmost first.
+ * @param {Painter} painter @param {Standing[]} standings @param {number} highlighted
+ * @returns {{item: number, covers: (x: number, y: number) => boolean}[]}
+ */
+function paintActors(painter, standings, highlighted) {
+  const { pen, camera } = painter;
+  const { onColour, highlight, background, ink } = setup.colours;
+  camera.inPixels(pen);
+  const bodies = standings.map((standing) => {
+    const { actor, fixed } = standing;
+    const { fill, stroke } = setup.styles[actor.style];
+    const box = onScreen(camera, standing, actor.box);
+    const [left, top, right, bottom] = boundsOf(box);
+    const [x, y] = [(left + right) / 2, (top + bottom) / 2];
+    const tiny = Math.max(right - left, bottom - top) < SMALLEST_BODY_PIXELS;
+    const outline = trace(new Path2D(), box, [0, 0], true);
+    // A ring keeps one that is too small to see in sight, and its box keeps its true size.
+    const rim = tiny ? symbolAt("dot", x, y, 6) : outline;
+    if (actor.item === highlighted) painter.paint(rim, null, highlight, 8);
+    if (tiny) painter.paint(rim, null, fill, 2, fixed ? [] : [3, 3]);
+    if (fixed) painter.paint(outline, fill, tiny ? fill : stroke, 1);
+    else painter.paint(outline, null, fill, 1.5, [4, 3]);
+    pen.globalAlpha = 0.6;
+    painter.paint(trace(new Path2D(), onScreen(camera, standing, actor.wedge), [0, 0], true), fixed ? onColour : fill, null);
+    pen.globalAlpha = 1;
+    /** @type {Bounds} */
+    const room = [Math.min(left, x - 7), Math.min(top, y - 7), Math.max(right, x + 7), Math.max(bottom, y + 7)];
+    painter.taken.push(room);
+    return { ...standing, fill, box, room, x, y };
+  });
+  const covered = bodies.map(({ actor, caption, fixed, fill, box, room, x, y }) => {
+    const rows = [0, 1, 2, 3].flatMap((step) => [room[1] - 16 - 21 * step, room[3] + 16 + 21 * step]);
+    const label = painter.label(caption, x, rows, fixed ? fill : background, fixed ? onColour : ink, fixed);
+    if (label) {
+      const leader = label[3] < y ? [x, label[3], x, room[1]] : [x, label[1], x, room[3]];
+      painter.paint(trace(new Path2D(), leader, [0, 0], false), null, fill);
+    }
+    /** @type {(x: number, y: number) => boolean} */
+    const covers = (atX, atY) =>
+      encloses(box, atX, atY) || Math.hypot(atX - x, atY - y) < 8 || (!!label && overlap(label, [atX, atY, atX, atY]));
+    return { item: actor.item, covers };
+  });
+  return covered.reverse();
+}

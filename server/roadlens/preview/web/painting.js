@@ -1,0 +1,170 @@
+// @ts-check
+// Putting shapes, symbols and texts on a canvas.
+
+const FONT = 'system-ui, -apple-system, "Segoe UI", sans-serif';
+const LABEL_HEIGHT = 18;
+const LONGEST_LABEL = 60;
+const PIN_RISE = 14;
+const PIN = new Path2D("M0 0l-6-9.5a7.5 7.5 0 1 1 12 0z");
+
+/** One pass over a canvas. It remembers where its texts stand, so that they do not cover each other. */
+class Painter {
+  /** @type {Bounds[]} */
+  taken = [];
+
+  /** @param {HTMLCanvasElement} canvas Is cleared. @param {Camera} camera @param {0 | 1} theme */
+  constructor(canvas, camera, theme) {
+    const [width, height] = [camera.width, camera.height].map((size) => Math.ceil(size * camera.density));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    this.pen = /** @type {Pen} */ (canvas.getContext("2d"));
+    this.camera = camera;
+    this.theme = theme;
+    this.pen.resetTransform();
+    this.pen.clearRect(0, 0, width, height);
+    Object.assign(this.pen, { lineJoin: "round", textAlign: "center", textBaseline: "middle" });
+  }
+
+  /** @param {Path2D} path @param {Colours | null} fill @param {Colours | null} stroke @param {number[]} dash */
+  paint(path, fill, stroke, width = 1, dash = []) {
+    const { pen, theme } = this;
+    if (fill) {
+      pen.fillStyle = fill[theme];
+      pen.fill(path);
+    }
+    if (stroke) {
+      pen.strokeStyle = stroke[theme];
+      pen.lineWidth = width;
+      pen.setLineDash(dash);
+      pen.stroke(path);
+    }
+  }
+
+  background() {
+    this.camera.inPixels(this.pen);
+    this.pen.fillStyle = setup.colours.background[this.theme];
+    this.pen.fillRect(0, 0, this.camera.width + 1, this.camera.height + 1);
+  }
+
+  /** Its squares are as long as the scale bar. @param {number} step */
+  grid(step) {
+    const { camera } = this;
+    const [left, bottom, right, top] = camera.bounds();
+    const [x, y] = camera.toScreen(Math.floor(left / step) * step, Math.floor(bottom / step) * step);
+    const path = new Path2D();
+    for (let i = 0; i <= Math.max(right - left, top - bottom) / step + 1; i++) {
+      const [column, row] = [x + i * step * camera.scale, y - i * step * camera.scale].map((at) => Math.round(at) + 0.5);
+      trace(path, [column, 0, column, camera.height], [0, 0], false);
+      trace(path, [0, row, camera.width, row], [0, 0], false);
+    }
+    camera.inPixels(this.pen);
+    this.paint(path, null, setup.colours.grid);
+  }
+
+  /** @param {Layer} layer */
+  shapes(layer) {
+    const { scale } = this.camera;
+    for (const { style, width, dash, tiles } of layer.inView(this.camera)) {
+      const pattern = dash ?? style.dash?.map((length) => length / scale) ?? [];
+      for (const tile of tiles) {
+        this.camera.inMetresFrom(this.pen, ...tile.origin);
+        this.paint(tile.path, style.fill, style.stroke, Math.max(width, style.width / scale), pattern);
+      }
+    }
+  }
+
+  /** @param {Mark[]} marks */
+  marks(marks) {
+    const { camera } = this;
+    const bounds = camera.bounds(40);
+    camera.inPixels(this.pen);
+    for (const [name, worldX, worldY, text] of marks) {
+      const style = setup.styles[name];
+      if (camera.scale < style.from_scale || !overlap(bounds, [worldX, worldY, worldX, worldY])) continue;
+      const [x, y] = camera.toScreen(worldX, worldY);
+      if (style.symbol === "text") this.label(text, x, [y], null, style.fill);
+      else if (style.symbol === "badge") this.label(text, x, [y], style.fill, style.stroke);
+      else {
+        this.paint(symbolAt(style.symbol, x, y, style.radius), style.fill, style.stroke, style.width);
+        const rows = [13, 33].flatMap((gap) => [y + style.radius + gap, y - style.radius - gap]);
+        if (camera.scale >= style.text_from_scale) this.label(text, x, rows, setup.colours.background, setup.colours.ink);
+      }
+    }
+  }
+
+  /**
+   * In the first of the rows that is free; with none it is left out. Gives the room that it took.
+   * @param {string} text @param {number} x @param {number[]} rows @param {Colours | null} fill @param {Colours | null} ink
+   */
+  label(text, x, rows, fill, ink, bold = false) {
+    if (!text || !ink) return undefined;
+    const { pen } = this;
+    const shown = text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL)}…` : text;
+    pen.font = `${bold ? "600 12px" : "11px"} ${FONT}`;
+    const half = pen.measureText(shown).width / 2 + (fill ? 6 : 1);
+    const rise = fill ? LABEL_HEIGHT / 2 : 6;
+    const room = rows
+      .map((y) => /** @type {Bounds} */ ([x - half, y - rise, x + half, y + rise]))
+      .find((wanted) => !this.taken.some((other) => overlap(wanted, other)));
+    if (room) {
+      this.taken.push(room);
+      const path = new Path2D();
+      path.roundRect(room[0], room[1], 2 * half, 2 * rise, 5);
+      this.paint(path, fill, null);
+      pen.fillStyle = ink[this.theme];
+      pen.fillText(shown, x, room[1] + rise + 0.5);
+    }
+    return room;
+  }
+
+  /** So that no text covers the symbol there. @param {Point} at */
+  keepClear(at) {
+    const [x, y] = this.camera.toScreen(...at);
+    if (this.camera.shows(...at)) this.taken.push([x - 6, y - 6, x + 6, y + 6]);
+  }
+
+  /** Takes the room, unless another pin has it. @param {Point} at */
+  roomForPin(at) {
+    const [x, y] = this.camera.toScreen(...at);
+    const isFree = this.camera.shows(...at, 30) && !this.taken.some((room) => overlap(room, [x, y - 11, x, y - 11]));
+    if (isFree) this.taken.push([x - 9, y - 23, x + 9, y]);
+    return isFree;
+  }
+
+  /** Its tip is at the place. @param {Style} style @param {Point} at */
+  pin(style, at) {
+    const { pen, camera } = this;
+    camera.inPixels(pen);
+    pen.translate(...camera.toScreen(...at));
+    this.paint(PIN, style.fill, style.stroke, style.width);
+    pen.font = `700 11px ${FONT}`;
+    pen.fillStyle = setup.colours.onColour[this.theme];
+    pen.fillText("!", 0, 0.5 - PIN_RISE);
+  }
+
+  /** @param {Shape[]} shapes */
+  highlight(shapes) {
+    const { highlight } = setup.colours;
+    const wash = /** @type {Colours} */ (highlight.map((colour) => `${colour}40`));
+    for (const { points, style } of shapes) {
+      this.camera.inMetresFrom(this.pen, points[0], points[1]);
+      const path = trace(new Path2D(), points, [points[0], points[1]], style.fill !== null);
+      this.paint(path, style.fill && wash, highlight, (style.fill ? 2 : 3.5) / this.camera.scale);
+    }
+  }
+
+  /** @param {Point} at @param {Colours} colours @param {number} radius */
+  ring(at, colours, radius) {
+    const path = symbolAt("dot", ...this.camera.toScreen(...at), radius);
+    this.camera.inPixels(this.pen);
+    this.paint(path, null, setup.colours.background, 4.5);
+    this.paint(path, null, colours, 2.5);
+  }
+}
+
+/** @param {"dot" | "diamond"} symbol @param {number} x @param {number} y @param {number} radius */
+function symbolAt(symbol, x, y, radius) {
+  const path = new Path2D();
+  if (symbol === "dot") path.arc(x, y, radius, 0, 2 * Math.PI);
+  else trace(path, [x - radius, y, x, y - radius, x + radius, y, x, y + radius], [0, 0], true);
+  return path;
+}

@@ -1,0 +1,122 @@
+// @ts-check
+// The panels around the picture. Text from a file reaches them only as textContent.
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @param {string} tag @param {string} className @param {(Node | string)[]} children */
+function make(tag, className, ...children) {
+  const element = Object.assign(document.createElement(tag), { className });
+  element.append(...children);
+  return element;
+}
+
+/** An element with no text is hidden. @param {string} id @param {string} text */
+function say(id, text) {
+  const element = byId(id);
+  if (element.textContent !== text) element.textContent = text;
+  element.hidden = !text;
+}
+
+/** @param {Picture} picture @param {0 | 1} theme @param {(target: Target) => void} choose */
+function showPanels(picture, theme, choose) {
+  document.title = `${picture.file} · roadlens`;
+  say("file", picture.file);
+  byId("actors").replaceChildren(
+    ...picture.actors.map((actor) => {
+      const chip = make("button", "", actor.name);
+      chip.style.setProperty("--swatch", setup.styles[actor.style].fill?.[theme] ?? "");
+      chip.onclick = () => choose({ among: "figures", index: actor.item });
+      return chip;
+    }),
+  );
+  showFindings(picture, choose);
+  byId("timeline").hidden = !picture.duration;
+  byId("time").setAttribute("max", String(picture.duration));
+  byId("ticks").replaceChildren(
+    ...picture.contacts.map(({ time }) => {
+      const tick = make("i", "");
+      tick.style.left = `${(100 * time) / picture.duration}%`;
+      return tick;
+    }),
+  );
+}
+
+/** @param {Picture} picture @param {(target: Target) => void} choose */
+function showFindings({ findings, notes }, choose) {
+  const kinds = [...findings.map((finding) => finding.severity), ...notes.map(() => "note")];
+  const tally = ["error", "warning", "note"].flatMap((kind) => {
+    const count = kinds.filter((each) => each === kind).length;
+    return count ? [make("span", kind, `${count} ${kind}${count > 1 ? "s" : ""}`)] : [];
+  });
+  byId("tally").replaceChildren(...tally);
+  byId("tally").hidden = !tally.length;
+  const rows = findings.map(({ severity, line, message }, index) => {
+    const button = make("button", "", make("b", severity, `line ${line}`), message);
+    button.onclick = () => choose({ among: "findings", index });
+    return make("li", "", button);
+  });
+  byId("findings").replaceChildren(...notes.map((note) => make("li", "note", note)), ...rows);
+  openFindings(byId("tally").ariaExpanded === "true");
+}
+
+/** @param {boolean} open */
+function openFindings(open) {
+  byId("tally").ariaExpanded = String(open);
+  byId("findings").hidden = !open || byId("tally").hidden;
+}
+
+/** @param {Picture} picture @param {number} time */
+function showTime(picture, time) {
+  /** @type {HTMLInputElement} */ (byId("time")).value = String(time);
+  say("clock", `${time.toFixed(2)} / ${decimal(picture.duration, 2)} s`);
+  const contact = nextContact(picture, time);
+  say("contact", contact ? `Contact at ${contact.time.toFixed(2)} s` : "");
+  byId("contact").title = contact?.text ?? "";
+}
+
+/** @param {Picture} picture @param {number} time */
+function nextContact({ contacts }, time) {
+  return contacts.find((contact) => contact.time > time) ?? contacts.at(0);
+}
+
+/** @param {Camera} camera */
+function showScale(camera) {
+  const metres = camera.roundMetres(SCALE_BAR_PIXELS);
+  say("scale-text", metres < 1000 ? `${decimal(metres, 3)} m` : `${metres / 1000} km`);
+  byId("scale-bar").style.width = `${metres * camera.scale}px`;
+}
+
+/** @param {string} text @param {Camera} camera @param {number} x @param {number} y */
+function showTip(text, camera, x, y) {
+  say("tip", text);
+  const tip = byId("tip");
+  tip.style.left = `${Math.max(Math.min(x + 14, camera.width - tip.offsetWidth - 6), 0)}px`;
+  tip.style.top = `${y + 18 + tip.offsetHeight < camera.height ? y + 18 : y - tip.offsetHeight - 10}px`;
+}
+
+/** @param {string} title @param {string} source @param {Point} at @param {LanePoint | undefined} lane */
+function showCard(title, source, at, lane) {
+  byId("card").hidden = false;
+  say("card-title", title || "Position");
+  say("card-source", source);
+  say("world-position", worldPosition(at, lane));
+  say("lane-position", lane ? lanePosition(lane) : "");
+  byId("lane-row").hidden = !lane;
+}
+
+/** Where the browser refuses, the text is left selected. @param {"world" | "lane"} kind */
+async function copyPosition(kind) {
+  const [code, button] = [byId(`${kind}-position`), byId(`copy-${kind}`)];
+  if (!code.textContent) return;
+  try {
+    await navigator.clipboard.writeText(code.textContent);
+    button.textContent = "Copied";
+  } catch {
+    getSelection()?.selectAllChildren(code);
+    button.textContent = "Selected";
+  }
+  setTimeout(() => (button.textContent = "Copy"), 1500);
+}

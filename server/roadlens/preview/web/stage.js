@@ -1,0 +1,147 @@
+// @ts-check
+// What the page shows now, and the drawing of a frame.
+
+class Stage {
+  camera = new Camera();
+  ground = new GroundCanvas(/** @type {HTMLCanvasElement} */ (byId("ground")));
+  canvas = /** @type {HTMLCanvasElement} */ (byId("picture"));
+  figures = new Layer();
+  /** @type {Picture | undefined} */
+  picture;
+  revision = 0;
+  time = 0;
+  /** @type {0 | 1} */
+  theme = 0;
+  /** @type {(Target & {at: Point | null}) | undefined} */
+  highlight;
+  /** The place that the card is about. @type {Point | undefined} */
+  pinned;
+  /** What the view is fitted to, until the user moves it. @type {Bounds | undefined} */
+  framed;
+  /** @type {ReturnType<typeof paintActors>} */
+  #bodies = [];
+  #frame = 0;
+
+  /** @param {number} revision @param {LayerData | null} ground @param {Picture} picture */
+  show(revision, ground, picture) {
+    const isFirst = !this.picture || this.isEmpty();
+    Object.assign(this, { revision, picture, figures: new Layer(picture.figures), highlight: undefined });
+    if (ground) this.ground.show(new Layer(ground), picture.whole);
+    this.time = Math.min(this.time, picture.duration);
+    if (isFirst) this.frame(picture.opening);
+    this.redraw();
+  }
+
+  isEmpty() {
+    return !this.picture?.actors.length && !this.figures.batches.length && !this.ground.layer.batches.length;
+  }
+
+  /** @param {Bounds | undefined} bounds */
+  frame(bounds) {
+    this.framed = bounds;
+    if (bounds) this.camera.fit(bounds);
+    this.redraw();
+  }
+
+  /** @param {(camera: Camera) => void} change */
+  move(change) {
+    change(this.camera);
+    this.frame(undefined);
+    webview?.setState({ x: this.camera.x, y: this.camera.y, scale: this.camera.scale });
+  }
+
+  /** Until the user moves the view, it keeps the first moving actor in sight. @param {number} time */
+  seek(time) {
+    this.time = time;
+    const leader = this.standings().find(({ actor, fixed }) => fixed && actor.tracks.length);
+    if (this.framed && leader) {
+      this.camera.fit(this.framed);
+      const [left, bottom, right, top] = this.camera.bounds(-45);
+      this.camera.x += Math.max(leader.x - right, 0) + Math.min(leader.x - left, 0);
+      this.camera.y += Math.max(leader.y - top, 0) + Math.min(leader.y - bottom, 0);
+    }
+    this.redraw();
+  }
+
+  standings() {
+    return this.picture?.actors.flatMap((actor) => standingAt(actor, this.time) ?? []) ?? [];
+  }
+
+  /** @param {Among} among */
+  layer(among) {
+    return among === "ground" ? this.ground.layer : this.figures;
+  }
+
+  /** What is under a pixel. @param {number} x @param {number} y @returns {Target | undefined} */
+  targetAt(x, y) {
+    const { camera } = this;
+    const pin = this.picture?.findings.findIndex(({ at }) => {
+      const [tipX, tipY] = at ? camera.toScreen(...at) : [NaN, NaN];
+      return Math.hypot(tipX - x, tipY - PIN_RISE - y) < 9;
+    });
+    if (pin !== undefined && pin >= 0) return { among: "findings", index: pin };
+    const at = camera.toWorld(x, y);
+    const figure = this.#bodies.find((body) => body.covers(x, y))?.item ?? this.figures.itemAt(camera, ...at);
+    if (figure >= 0) return { among: "figures", index: figure };
+    const { layer } = this.ground;
+    const found = layer.itemAt(camera, ...at);
+    const isLane = layer.data.ribbons.some(({ item }) => item === found);
+    const index = (isLane ? laneAt(layer, at)?.ribbon.item : undefined) ?? found;
+    return index < 0 ? undefined : { among: "ground", index };
+  }
+
+  /** @param {Target | undefined} target @returns {{title: string, file: string, line: number} | undefined} */
+  about(target) {
+    if (!target || !this.picture || target.index < 0) return undefined;
+    if (target.among === "findings") {
+      const { findings, file } = this.picture;
+      const { at, line } = findings[target.index];
+      const here = findings.filter((other, i) => i === target.index || (at && String(other.at) === String(at)));
+      return { title: here.slice(0, 4).map(({ message }) => message).join("\n\n"), file, line };
+    }
+    const { items, files } = this.layer(target.among).data;
+    const [title, file, line] = items[target.index];
+    return { title, file: files[file], line };
+  }
+
+  /** Of a finding, or of an actor at this time. @param {Target} target @returns {Point | null} */
+  placeOf({ among, index }) {
+    if (among === "findings") return this.picture?.findings[index].at ?? null;
+    const standing = this.standings().find(({ actor }) => among === "figures" && actor.item === index);
+    return standing ? [standing.x, standing.y] : null;
+  }
+
+  redraw() {
+    this.#frame ||= requestAnimationFrame(() => {
+      this.#frame = 0;
+      this.#draw();
+    });
+  }
+
+  #draw() {
+    const { camera, picture, highlight } = this;
+    this.ground.draw(camera, this.theme);
+    showScale(camera);
+    if (!picture) return;
+    const painter = new Painter(this.canvas, camera, this.theme);
+    painter.shapes(this.figures);
+    if (highlight && highlight.among !== "findings") {
+      painter.highlight(this.layer(highlight.among).shapesOf.get(highlight.index) ?? []);
+    }
+    const contacts = picture.contacts.map(
+      ({ at, time }) => /** @type {Mark} */ (["contact", ...at, `contact at ${time.toFixed(2)} s`, -1]),
+    );
+    const pins = picture.findings.filter(({ at }) => at && painter.roomForPin(at));
+    for (const [, x, y] of [...contacts, ...this.figures.marks]) painter.keepClear([x, y]);
+    this.#bodies = paintActors(painter, this.standings(), highlight?.among === "figures" ? highlight.index : -1);
+    for (const marks of [contacts, this.figures.marks, this.ground.layer.marks]) painter.marks(marks);
+    if (highlight?.at && String(highlight.at) !== String(this.placeOf(highlight))) {
+      painter.ring(highlight.at, setup.colours.highlight, 9);
+    }
+    for (const { severity, at } of pins.reverse()) if (at) painter.pin(setup.styles[severity], at);
+    if (this.pinned) painter.ring(this.pinned, setup.colours.ink, 4);
+    showTime(picture, this.time);
+    const isElsewhere = highlight?.at && !camera.shows(...highlight.at);
+    say("elsewhere", isElsewhere ? `Show ${this.about(highlight)?.title ?? "the place under the cursor"}` : "");
+  }
+}

@@ -1,0 +1,63 @@
+"""Headless Chromium, which may reach nothing but files and the loopback address."""
+
+import os
+import shutil
+from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.async_api import async_playwright
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_NO_OTHER_HOST = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+
+
+def chromium_path():
+    if path := next(filter(None, map(shutil.which, _NAMES)), None):
+        return path
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
+
+
+@asynccontextmanager
+async def browser_page(width=1100, height=640, **options):
+    """Fails if the page throws, breaks its content policy or asks for anything elsewhere."""
+    path, faults = chromium_path(), []
+
+    async def only_local(route):
+        url = urlsplit(route.request.url)
+        if url.scheme == "file" or url.hostname == "127.0.0.1":
+            await route.continue_()
+        else:
+            faults.append(f"asked for {route.request.url}")
+            await route.abort()
+
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=path, args=[_NO_OTHER_HOST])
+        context = await browser.new_context(viewport={"width": width, "height": height}, **options)
+        await context.route("**/*", only_local)
+        page = await context.new_page()
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        yield page
+        await browser.close()
+    assert not faults, faults
+
+
+async def drawn(page):
+    """Waits until what has happened so far is on the canvas."""
+    await page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
+async def pixel_of(page, x, y):
+    await drawn(page)
+    return await page.evaluate("([x, y]) => stage.camera.toScreen(x, y)", [x, y])
+
+
+async def colour_at(page, x, y, canvas="picture"):
+    """What a canvas shows at a place in the world, as `#rrggbb`; None where it is clear."""
+    pixel = await pixel_of(page, x, y)
+    *colour, alpha = await page.evaluate(
+        "([id, x, y]) => [...document.getElementById(id).getContext('2d').getImageData(x, y, 1, 1).data]",
+        [canvas, *pixel],
+    )
+    return f"#{bytes(colour).hex()}" if alpha else None
