@@ -100,8 +100,10 @@ class Lanelets:
         """At the start and at the end, square to the lanelet's direction there."""
         left, right = self.left, self.right
         edges = left.xy[left.firsts] - right.xy[right.firsts], left.xy[left.lasts] - right.xy[right.lasts]
-        widths = np.abs((np.column_stack(edges) * np.column_stack(self.headings).conj()).imag)
-        return np.where(self.closed[:, None], self.widths[:, [0, -1]], widths)
+        seen = np.column_stack(edges) * np.column_stack(self.headings).conj()
+        # Neither the seam of a loop nor a bound that runs on far past the other shows a width.
+        telling = (np.abs(seen.real) <= 3 * np.abs(seen.imag)) & ~self.closed[:, None]
+        return np.where(telling, np.abs(seen.imag), self.widths[:, [0, -1]])
 
     @cached_property
     def spines(self) -> Lines:

@@ -238,6 +238,16 @@ def test_a_sign_is_built_once_and_faces_the_lane_that_it_governs_or_else_the_nea
     )
 
 
+def test_a_sign_that_is_only_a_node_takes_its_code_from_its_element():
+    drawing = road()
+    drawing.regulate([1], [("node", drawing.node((5, -1)), "refers")], "traffic_sign", 7, sign_type="usR1-1")
+    written = Written(drawing)
+    assert [(sign.id, sign.sign_type_ref.id) for sign in written.map.signs] == [
+        ("sign_relation_7", "signs_stop_us")
+    ]
+    assert "Not converted" not in written.report
+
+
 def test_speed_limits_are_metadata_and_extras_and_a_regulatory_element_wins():
     drawing = road(speed_limit="30 mph")
     straight(drawing, 2, 20, 40, speed_limit=100)
