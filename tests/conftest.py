@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from roadlens.cli.main import roadlens as command
 from tests.editor import Editor
+from tests.openscenario.scenarios import Project
 
 settings.register_profile(
     "seeded",
@@ -37,6 +38,11 @@ def samples():
 def roadlens():
     """Runs the command in this process; the result has `exit_code`, `stdout` and `stderr`."""
     return lambda *arguments: CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "my scenarios 試験")
 
 
 @pytest.fixture

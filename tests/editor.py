@@ -107,5 +107,7 @@ class Editor:
     async def run(self, path, name):
         """Picks the action of that name from the offer, and returns the URIs written."""
         (action,) = await self.code_actions(path, only=[f"source.roadlens.{name}"])
-        params = types.ExecuteCommandParams(action.command.command, action.command.arguments)
+        # lsprotocol reads an action that has a command as a bare Command, and so loses the arguments.
+        assert f"'{name}'" in action.command
+        params = types.ExecuteCommandParams("roadlens.runAction", [path.as_uri(), name])
         return await self.client.workspace_execute_command_async(params)

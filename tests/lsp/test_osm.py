@@ -1,7 +1,6 @@
 import shutil
 
 import pytest
-from lsprotocol import types
 
 from roadlens.ide.language import Conversion
 from roadlens.roadrunner.hdmap.schema import read_rrhd
@@ -13,12 +12,6 @@ from tests.marked import unmark
 @pytest.fixture
 def maps(samples, tmp_path):
     return shutil.copytree(samples / "maps", tmp_path / "maps")
-
-
-async def run(editor, path, name):
-    assert len(await editor.code_actions(path, only=[f"source.roadlens.{name}"])) == 1
-    params = types.ExecuteCommandParams("roadlens.runAction", [path.as_uri(), name])
-    return await editor.client.workspace_execute_command_async(params)
 
 
 async def test_diagnostics_follow_the_typing_and_point_to_the_other_element(editor, tmp_path):
@@ -40,7 +33,7 @@ async def test_the_action_writes_the_map_and_opens_the_report(editor, maps):
     path = maps / "junction/junction.osm"
     await editor.open(path)
     assert "junction_12, 12 lanes" in await editor.hover(path, '<relation id="13"')
-    assert len(await run(editor, path, "convert")) == 4
+    assert len(await editor.run(path, "convert")) == 4
     assert len(read_rrhd(path.with_suffix(".rrhd").read_bytes())[1].lanes) == 20
     assert editor.client.shown_documents[-1].uri == path.with_name("junction.osm.report.md").as_uri()
 
@@ -48,9 +41,9 @@ async def test_the_action_writes_the_map_and_opens_the_report(editor, maps):
 async def test_a_refusal_names_the_action_that_converts_the_rest(editor, maps):
     path = maps / "broken.osm"
     await editor.open(path)
-    assert not await run(editor, path, "convert")
+    assert not await editor.run(path, "convert")
     assert 'the action "Convert to RoadRunner HD Map, leaving out' in editor.client.messages[-1].message
-    await run(editor, path, "convert-valid")
+    await editor.run(path, "convert-valid")
     assert len(read_rrhd(path.with_suffix(".rrhd").read_bytes())[1].lanes) == 4
 
 

@@ -1,7 +1,6 @@
 import json
 
 import pytest
-from lsprotocol import types
 from lxml import etree
 
 from tests.motion.scenarios import STORED, actor, text_of
@@ -12,12 +11,6 @@ def turn(tmp_path):
     path = tmp_path / "turn.json"
     path.write_bytes((STORED / "version_0_2_0.json").read_bytes())
     return path
-
-
-async def run(editor, path, name):
-    assert len(await editor.code_actions(path, only=[f"source.roadlens.{name}"])) == 1
-    params = types.ExecuteCommandParams("roadlens.runAction", [path.as_uri(), name])
-    return await editor.client.workspace_execute_command_async(params)
 
 
 async def test_a_quoted_number_is_marked_as_it_is_typed_and_its_fix_mends_it(editor, turn):
@@ -98,7 +91,7 @@ async def test_each_action_writes_its_files_from_the_unsaved_text(editor, turn):
     await editor.open(turn)
     await editor.replace(turn, '"GVT"', '"Oncoming"')
     actions = ("simulate", "describe", "handoff", "convert")
-    written = [uri for name in actions for uri in await run(editor, turn, name)]
+    written = [uri for name in actions for uri in await editor.run(turn, name)]
     names = ["json.series.csv", "json.series.json", "json.roadrunner.md", "json.handoff.md", "xosc"]
     table, series, description, handoff, export = paths = [turn.with_name(f"turn.{name}") for name in names]
     assert written == [path.as_uri() for path in paths]
@@ -112,6 +105,6 @@ async def test_each_action_writes_its_files_from_the_unsaved_text(editor, turn):
 async def test_an_action_on_a_file_with_an_error_writes_nothing_and_says_why(editor, turn):
     await editor.open(turn)
     await editor.replace(turn, '"x_m": 34', '"x_m": NaN')
-    assert await run(editor, turn, "convert") == []
+    assert await editor.run(turn, "convert") == []
     assert "JSON has no NaN" in (await editor.until(lambda: editor.client.messages))[-1].message
     assert list(turn.parent.iterdir()) == [turn]

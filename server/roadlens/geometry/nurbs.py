@@ -48,3 +48,6 @@ class Nurbs:
         # Doubled control points stop the curve for an instant, and only the chord has a direction.
         heading = math.atan2(dy, dx) if math.hypot(dx, dy) > 1e-9 else self._chords.pose(s).heading_rad
         return Pose(x, y, z, heading)
+
+    def outline(self) -> Polyline:
+        return self._chords

@@ -1,5 +1,6 @@
 """Paths made of pieces end to end, walked by their length in the plane."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
@@ -11,6 +12,8 @@ from roadlens.geometry.clothoid import Clothoid
 from roadlens.geometry.pose import Floats, Pose
 
 _SAME_POINT_M = 1e-9
+_TURN_PER_CHORD_RAD = 0.005
+_MOST_CHORDS = 5000
 
 
 class Path(Protocol):
@@ -18,6 +21,9 @@ class Path(Protocol):
 
     def pose(self, s: float) -> Pose:
         """With the heading of the tangent. `s` is from 0 to `length`."""
+
+    def outline(self) -> "Polyline":
+        """Chords that stay within millimetres of the path."""
 
 
 class Polyline:
@@ -42,13 +48,31 @@ class Polyline:
         x, y, z = map(float, self.points[first] + share * (self.points[first + 1] - self.points[first]))
         return Pose(x, y, z, float(self._headings[piece]))
 
+    def outline(self) -> "Polyline":
+        return self
+
+    def nearest(self, x: float, y: float) -> tuple[float, float]:
+        """A point's distance from the line in the plane, and the length at which it is least."""
+        import shapely
+
+        line, point = shapely.LineString(self.points[:, :2]), shapely.Point(x, y)
+        return line.distance(point), line.project(point) if self.length else 0.0
+
 
 class ClothoidChain:
     def __init__(self, pieces: Sequence[tuple[Clothoid, float]]) -> None:
         """Each piece comes with its length."""
-        self._clothoids = [clothoid for clothoid, _ in pieces]
+        self._pieces = pieces
         *self._starts, self.length = accumulate((length for _, length in pieces), initial=0.0)
 
     def pose(self, s: float) -> Pose:
         piece = max(bisect_right(self._starts, s) - 1, 0)
-        return self._clothoids[piece].pose(s - self._starts[piece])
+        return self._pieces[piece][0].pose(s - self._starts[piece])
+
+    def outline(self) -> Polyline:
+        rows = []
+        for clothoid, length in self._pieces:
+            chords = math.ceil(min(clothoid.turn_bound_rad(length) / _TURN_PER_CHORD_RAD, _MOST_CHORDS))
+            x, y, _ = clothoid.sample(np.linspace(0, length, chords + 2))
+            rows.append(np.column_stack([x, y, np.full_like(x, clothoid.start.z)]))
+        return Polyline(np.concatenate(rows))

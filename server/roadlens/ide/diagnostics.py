@@ -26,7 +26,7 @@ def diagnose(workspace: Workspace, document: Document) -> Diagnosis:
     """Never raises: an editor that shows nothing would pass for a clean file."""
     files = Files(workspace.store)
     try:
-        analysis = workspace.analyse(document, files=files)
+        analysis = workspace.analyse(document, files=files, memory=workspace.store.memory(document.path))
         return Diagnosis(document, files, analysis, list(_capped(analysis.findings)) if analysis else [])
     except RefusalError as refusal:
         reason = str(refusal)

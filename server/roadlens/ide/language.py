@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from roadlens.source.files import Files
 from roadlens.source.findings import Finding
@@ -29,6 +29,8 @@ class Context:
     settings: Settings
     variant: int = 1
     progress: Progress = no_progress
+    memory: dict[str, Any] | None = None
+    """For an open file, what its last analysis left for the next. Only one analysis has it at a time."""
 
 
 @dataclass(frozen=True)

@@ -56,15 +56,15 @@ class Workspace:
         files: Files | None = None,
         variant: int = 1,
         progress: Progress = no_progress,
+        memory: dict[str, Any] | None = None,
     ) -> Analysis | None:
         """None for a file that is not ours. Raises `SettingsError`."""
         language = language_of(document)
         if language is None:
             return None
         files = files or Files(self.store)
-        context = Context(
-            files, load_settings(document.path.parent, files, self.overrides), variant, progress
-        )
+        settings = load_settings(document.path.parent, files, self.overrides)
+        context = Context(files, settings, variant, progress, memory)
         return Analysis(document, language, context, language.analyse(document, context))
 
     def analyse_file(self, path: Path, *, variant: int = 1, progress: Progress = no_progress) -> Analysis:

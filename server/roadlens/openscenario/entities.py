@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from roadlens.geometry.box import Boxes, Footprint
+from roadlens.geometry.pose import Pose
 from roadlens.openscenario.nodes import BrokenError, Node
 from roadlens.openscenario.tree import Tree
 
@@ -21,6 +23,9 @@ class Size:
     height: float
     center: tuple[float, float, float]
     """From the entity's position, in its own frame."""
+
+    def box(self, pose: Pose) -> Boxes:
+        return Footprint(self.length, self.width).at(pose.moved(self.center[0], self.center[1]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -128,6 +128,8 @@ class Evaluator:
         name, rule, fixes = reference.name, UNKNOWN_PARAMETER, []
         siblings = _declarations_beside(node)
         if loop := _loop(siblings, name, node.name):
+            if min(map(list(siblings).index, loop)) < list(siblings).index(node.name):
+                return  # said at the first of them
             rule, message = CYCLE, f"{node.name} is defined by itself: {' uses '.join([node.name, *loop])}"
         elif name in siblings:
             message = f"${name} is declared only later; move its declaration above that of {node.name}"

@@ -8,7 +8,7 @@ from roadlens.opendrive.road import RoadPoint
 from roadlens.openscenario.nodes import Node
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Located:
     pose: Pose
     how: str
@@ -29,19 +29,22 @@ class Located:
         return abs(wrap_angle(self.pose.heading_rad - road_heading)) <= math.pi / 2
 
 
+def is_relative(orientation: Node) -> bool:
+    return orientation.word("type", "relative" if orientation.file.minor >= 3 else "absolute") == "relative"
+
+
 def oriented(position: Node, located: Located, basis: str) -> Located:
     """Applies the `Orientation`. A relative one counts from `located`, which faces along `basis`."""
     orientation = position.child("Orientation")
     if orientation is None:
         return replace(located, how=f"{located.how}; heading along {basis}")
-    by_version = "relative" if position.file.minor >= 3 else "absolute"
-    kind, heading = orientation.word("type", by_version), orientation.number("h", 0.0)
+    relative, heading = is_relative(orientation), orientation.number("h", 0.0)
     notes = located.notes
     if not orientation.has("type"):
         notes += ("An Orientation with no type is absolute up to OpenSCENARIO 1.2 and relative from 1.3.",)
-    if kind == "relative":
+    if relative:
         heading += located.pose.heading_rad
-    how = f"{located.how}; heading {f'relative to {basis}' if kind == 'relative' else 'absolute'}"
+    how = f"{located.how}; heading {f'relative to {basis}' if relative else 'absolute'}"
     return replace(
         located, pose=replace(located.pose, heading_rad=heading), how=how, heading_given=True, notes=notes
     )

@@ -44,6 +44,7 @@ class Positions:
         self._roads, self._report, self._entity_at, self._route_of = roads, report, entity_at, route_of
         self._shapes = ShapeReader(self.held_by, lambda shape: entity_at(shape, None).pose, report)
         self._known: dict[Node, Any] = {}
+        self._lanes: dict[Located, RoadPoint | None] = {}
 
     def locate(self, node: Node) -> Located:
         """Takes a `LanePosition` or the like. This and the other readers raise `UnknownError`."""
@@ -64,8 +65,10 @@ class Positions:
         network, pose = self._roads.network, located.pose
         if (point := located.on_road) and point.road.lane_at(point.s, point.t) is not None:
             return point
-        z = pose.z if located.height_given else None
-        return network.locate(pose.x, pose.y, z, pose.heading_rad) if network else None
+        if network and located not in self._lanes:
+            z = pose.z if located.height_given else None
+            self._lanes[located] = network.locate(pose.x, pose.y, z, pose.heading_rad)
+        return self._lanes.get(located)
 
     def road_coordinates(self, located: Located, user: Node) -> RoadPoint:
         """On the nearest road, if it is on none."""

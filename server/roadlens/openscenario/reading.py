@@ -1,22 +1,23 @@
 """A `.xosc` file of any kind, read and checked."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 from roadlens.openscenario.catalogs import seen_in
 from roadlens.openscenario.nodes import Node
 from roadlens.openscenario.paths import missing_path
 from roadlens.openscenario.report import Report
+from roadlens.openscenario.rules.declarations import parameter_constraint
 from roadlens.openscenario.rules.references import BROKEN_FILE, UNKNOWN_FILE, UNKNOWN_PARAMETER
 from roadlens.openscenario.scenario import Scenario, build_scenario
 from roadlens.openscenario.template import XoscFile, read_xosc
 from roadlens.openscenario.tree import Tree, build_tree
 from roadlens.openscenario.variations import Variations, read_variations
 from roadlens.source.files import Files, UnreadableError
-from roadlens.source.findings import Finding, RefusalError, errors_in
-from roadlens.source.rules import rules_in, run_checks
+from roadlens.source.findings import Finding, RefusalError, Severity, errors_in
+from roadlens.source.rules import Rule, rules_in, run_checks
 from roadlens.source.text import Document
 from roadlens.source.wording import counted, quoted
 from roadlens.source.xml import Element
@@ -48,7 +49,7 @@ class Reading:
     def findings(self) -> list[Finding]:
         found = list(self.report.findings)
         if self.scenario and self.variation:
-            found += _worth_repeating(self.scenario, self.variation)
+            found += _errors_of_variant(self.scenario, self.variation)
         elif self.scenario:
             found += run_checks(RULES, self.scenario)
         return list(dict.fromkeys([*self.file.findings, *_schema_findings(self.file, found), *found]))
@@ -137,5 +138,16 @@ def _scenario_file(link: Node, files: Files, report: Report) -> XoscFile | None:
     return None
 
 
-def _worth_repeating(scenario: Scenario, variation: Variation) -> list[Finding]:
-    return [replace(f) for f in errors_in([*scenario.report.findings, *run_checks(RULES, scenario)])]
+def scenario_findings(scenario: Scenario, rules: Iterable[Rule]) -> list[Finding]:
+    """Under a variation's values. A combination that breaks a constraint is not meant to run."""
+    broken = run_checks([parameter_constraint], scenario)
+    return broken or [*scenario.report.findings, *run_checks(rules, scenario)]
+
+
+def _errors_of_variant(scenario: Scenario, variation: Variation) -> list[Finding]:
+    """The scenario's warnings are for its own file."""
+    errors = errors_in(
+        scenario_findings(scenario, (rule for rule in RULES if rule.severity is Severity.ERROR))
+    )
+    may_be_sifted = variation.variations.count > 1
+    return [error for error in errors if not (may_be_sifted and error.rule == parameter_constraint.name)]

@@ -32,6 +32,8 @@ class Report:
     file: XoscFile
     """The checked file."""
     findings: list[Finding] = field(default_factory=list)
+    _by_cause: dict[tuple[Span, str], Problem] = field(default_factory=dict)
+    """An assigned value that does the same harm in several places is one problem."""
 
     def problem(
         self,
@@ -44,8 +46,7 @@ class Report:
         see: Iterable[Related] = (),
     ) -> Problem:
         if node.file is not self.file:
-            message = f"{message} ({node.file.document.path.name}, line {node.line})"
-            return Problem(self._site(node, attribute), message, (), (related(node, attribute, "here"), *see))
+            return self._from_elsewhere(node, attribute, message, see)
         part = attribute and within and span_within(node, attribute, within)
         origins = (
             related(parameter.origin, "value", f"${parameter.name} is {quoted(text_of(parameter.value))}")
@@ -89,10 +90,15 @@ class Report:
         fixes = [] if attribute in node.template.computed else self.change(node, attribute, guess)
         return self.problem(node, attribute, f"{message}; did you mean {quoted(guess)}?", fixes=fixes)
 
-    def _site(self, node: Node, attribute: str | None) -> Span:
-        """The assignment that leads to the value, or else the reference to the other file."""
+    def _from_elsewhere(
+        self, node: Node, attribute: str | None, message: str, see: Iterable[Related]
+    ) -> Problem:
+        """On the assignment that leads to the value, or else on the reference to the other file."""
+        placed = f"{message} ({node.file.document.path.name}, line {node.line})"
+        shows = (related(node, attribute, "here"), *see)
         for parameter in node.parameters_behind(attribute) if attribute else ():
             if parameter.origin.file is self.file:
-                return parameter.origin.span("value")
+                span = parameter.origin.span("value")
+                return self._by_cause.setdefault((span, message), Problem(span, placed, (), shows))
         link = next(ancestor for ancestor in node.ancestors() if ancestor.file is self.file)
-        return link.span(_LINK_ATTRIBUTES.get(link.tag))
+        return Problem(link.span(_LINK_ATTRIBUTES.get(link.tag)), placed, (), shows)

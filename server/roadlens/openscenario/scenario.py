@@ -10,6 +10,7 @@ from roadlens.openscenario.report import Report
 from roadlens.openscenario.roads import Roads
 from roadlens.openscenario.storyboard import Storyboard
 from roadlens.openscenario.template import XoscFile
+from roadlens.openscenario.timeline import Timeline
 from roadlens.openscenario.tree import Assignments, Tree, build_tree
 from roadlens.openscenario.world import World
 from roadlens.source.files import Files
@@ -34,6 +35,10 @@ class Scenario:
     @cached_property
     def lanes(self) -> LaneTracker:
         return LaneTracker(self.storyboard, self.world)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline(self.storyboard)
 
     def own(self, *tags: str) -> list[Node]:
         """Those written in this file. What is doubtful in a catalog entry alone is said in the catalog."""

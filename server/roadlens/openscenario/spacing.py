@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from roadlens.geometry.pose import Pose
 from roadlens.opendrive.network import BrokenRoadError, RoadNetwork
@@ -28,9 +30,9 @@ class Body:
         """How far the box sticks out from the position along an axis (side 1) or against it (side -1)."""
         if self.size is None:
             return 0.0
-        along, across = Pose(0, 0, 0, pose.heading_rad - axis_rad).to_local(side, 0)
-        centre = self.size.center[0] * along + self.size.center[1] * across
-        return centre + abs(along) * self.size.length / 2 + abs(across) * self.size.width / 2
+        box = self.size.box(pose)
+        centre, _ = replace(pose, heading_rad=axis_rad).to_local(float(box.x), float(box.y))
+        return side * centre + float(box.reach_along(np.array(axis_rad)))
 
 
 def spaced(action: Node, actor: Body, other: Body, distance: float, network: RoadNetwork | None) -> Located:

@@ -44,15 +44,13 @@ class Variations:
         chosen = (axis.values(index) for axis, index in zip(self.axes, indices, strict=True))
         return {name: node for values in chosen for name, node in values.items()}
 
-    def spelled(self, indices: Sequence[int]) -> list[str]:
-        """`name = value` for each parameter that takes several values."""
-        chosen = (
-            axis.values(index) for axis, index in zip(self.axes, indices, strict=True) if axis.count > 1
-        )
+    def spelled(self, indices: Sequence[int], only_axis: int | None = None) -> list[str]:
+        """`name = value` for each distribution with several values."""
         return [
             f"{name} = {node.text('value') or node.written('value')}"
-            for values in chosen
-            for name, node in values.items()
+            for position, axis in enumerate(self.axes)
+            if axis.count > 1 and only_axis in (None, position)
+            for name, node in axis.values(indices[position]).items()
         ]
 
 

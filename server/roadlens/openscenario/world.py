@@ -227,6 +227,9 @@ class World:
         for node in tree.all("Trajectory"):
             with suppress(UnknownError):
                 self.positions.trajectory(node)
+        for node in tree.all("Route") if self._roads.network else ():
+            with suppress(UnknownError):
+                self.positions.route(node)
         for node in tree.all("RoadCursor"):
             with suppress(UnknownError):
                 road = self._roads.road(node)

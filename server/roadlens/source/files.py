@@ -49,6 +49,7 @@ class FileStore:
 
     def __init__(self) -> None:
         self._buffers: dict[Path, Document] = {}
+        self._memories: dict[Path, dict[str, Any]] = {}
         self._parses: OrderedDict[tuple[Path, Hashable], tuple[Hashable, Any]] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -57,6 +58,12 @@ class FileStore:
 
     def close(self, path: Path) -> None:
         self._buffers.pop(real_path(path), None)
+        self._memories.pop(real_path(path), None)
+
+    def memory(self, path: Path) -> dict[str, Any] | None:
+        """Where an open file's analyses keep what the next can reuse, until it is closed."""
+        real = real_path(path)
+        return self._memories.setdefault(real, {}) if real in self._buffers else None
 
     def buffer(self, real: Path) -> Document | None:
         return self._buffers.get(real)

@@ -6,6 +6,8 @@ from roadlens.ide.description_actions import description_actions
 from roadlens.ide.language import Context, Language
 from roadlens.ide.xosc.hover import hover
 from roadlens.openscenario.reading import RULES, Reading, read
+from roadlens.openscenario.rules.variations import VARIATION_BREAKS
+from roadlens.openscenario.sweep import sweep
 from roadlens.roadrunner.from_xosc.rules import ROADRUNNER_RULES
 from roadlens.roadrunner.from_xosc.translation import describe, warnings
 from roadlens.source.findings import Finding
@@ -14,6 +16,8 @@ from roadlens.source.xml_faults import XML_RULES
 
 def _findings(reading: Reading, context: Context) -> Iterator[Finding]:
     yield from reading.findings
+    if context.settings.rules.get(VARIATION_BREAKS.name, VARIATION_BREAKS.severity):
+        yield from sweep(reading, context.progress)
     if context.settings.target == "roadrunner":
         yield from warnings(reading)
 

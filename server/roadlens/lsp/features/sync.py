@@ -1,14 +1,23 @@
 """The client's buffers and settings."""
 
 from pathlib import Path
+from urllib.parse import unquote
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
+from pygls.workspace import TextDocument
 
 from roadlens.ide.settings import KEYS
 from roadlens.lsp.session import OpenFile, Session
 from roadlens.source.findings import Edit, apply_edits
 from roadlens.source.text import Document
+
+
+class _Untracked(TextDocument):
+    """Takes the place of pygls's copy, which miscounts lines and then clips the ranges that we get."""
+
+    def apply_change(self, change: types.TextDocumentContentChangeEvent) -> None:
+        pass
 
 
 def register(session: Session) -> None:
@@ -41,6 +50,7 @@ def _files_changed(ls: Session, params: types.DidChangeWatchedFilesParams) -> No
 
 def _opened(ls: Session, params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
+    ls.workspace.text_documents[unquote(item.uri)] = _Untracked(item.uri, "")
     # Other schemes (a git diff, say) show an old text under the real file's path.
     if path := to_fs_path(item.uri):
         file = ls.open_files[item.uri] = OpenFile(item.uri, item.version, Document(Path(path), item.text))

@@ -13,13 +13,13 @@ UNKNOWN_PARAMETER = Rule(
 
     Bad:
     ```xml
-    <ParameterDeclaration name="StartS" parameterType="double" value="20"/>
+    <ParameterDeclaration name="StartS" parameterType="double" value="70"/>
     <LanePosition roadId="1" laneId="-1" s="$startS"/>
     ```
 
     Good:
     ```xml
-    <ParameterDeclaration name="StartS" parameterType="double" value="20"/>
+    <ParameterDeclaration name="StartS" parameterType="double" value="70"/>
     <LanePosition roadId="1" laneId="-1" s="$StartS"/>
     ```
     """,

@@ -10,12 +10,12 @@ UNKNOWN_ROAD = Rule(
 
     Bad:
     ```xml
-    <LanePosition roadId="7" laneId="-1" s="20"/>
+    <LanePosition roadId="7" laneId="-1" s="70"/>
     ```
 
     Good:
     ```xml
-    <LanePosition roadId="1" laneId="-1" s="20"/>
+    <LanePosition roadId="1" laneId="-1" s="70"/>
     ```
     """,
 )
@@ -29,12 +29,12 @@ UNKNOWN_LANE = Rule(
 
     Bad:
     ```xml
-    <LanePosition roadId="1" laneId="-3" s="20"/>
+    <LanePosition roadId="1" laneId="-3" s="70"/>
     ```
 
     Good:
     ```xml
-    <LanePosition roadId="1" laneId="-1" s="20"/>
+    <LanePosition roadId="1" laneId="-1" s="70"/>
     ```
     """,
 )
@@ -72,7 +72,7 @@ S_BEYOND_PATH = Rule(
 
     Good:
     ```xml
-    <TrajectoryPosition s="5">
+    <TrajectoryPosition s="3">
       <TrajectoryRef><CatalogReference catalogName="Paths" entryName="crossing"/></TrajectoryRef>
     </TrajectoryPosition>
     ```
@@ -120,11 +120,12 @@ NO_ROUTE = Rule(
     Severity.WARNING,
     """No drivable way leads from one waypoint of a route to the next.
 
-    Bad:
+    Bad, with roads that have no links:
     ```xml
+    <LogicFile filepath="../roads/unlinked.xodr"/>
     <AssignRouteAction><Route name="onward" closed="false">
       <Waypoint routeStrategy="shortest">
-        <Position><LanePosition roadId="2" laneId="-1" s="9"/></Position>
+        <Position><LanePosition roadId="1" laneId="-1" s="9"/></Position>
       </Waypoint>
       <Waypoint routeStrategy="shortest">
         <Position><LanePosition roadId="3" laneId="-1" s="9"/></Position>
@@ -134,6 +135,7 @@ NO_ROUTE = Rule(
 
     Good:
     ```xml
+    <LogicFile filepath="../roads/town.xodr"/>
     <AssignRouteAction><Route name="onward" closed="false">
       <Waypoint routeStrategy="shortest">
         <Position><LanePosition roadId="1" laneId="-1" s="9"/></Position>

@@ -13,12 +13,12 @@ SCHEMA = Rule(
 
     Bad:
     ```xml
-    <LanePosition roadId="1" laneID="-1" s="20"/>
+    <LanePosition roadId="1" laneID="-1" s="70"/>
     ```
 
     Good:
     ```xml
-    <LanePosition roadId="1" laneId="-1" s="20"/>
+    <LanePosition roadId="1" laneId="-1" s="70"/>
     ```
     """,
 )

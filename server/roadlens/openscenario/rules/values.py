@@ -14,12 +14,12 @@ INVALID_VALUE = Rule(
 
     Bad:
     ```xml
-    <LanePosition roadId="1" laneId="-1.0" s="20"/>
+    <LanePosition roadId="1" laneId="-1.0" s="70"/>
     ```
 
     Good:
     ```xml
-    <LanePosition roadId="1" laneId="-1" s="20"/>
+    <LanePosition roadId="1" laneId="-1" s="70"/>
     ```
     """,
 )
@@ -34,13 +34,13 @@ TEXT_AS_NUMBER = Rule(
 
     Bad:
     ```xml
-    <ParameterDeclaration name="Start" parameterType="string" value="20"/>
+    <ParameterDeclaration name="Start" parameterType="string" value="70"/>
     <LanePosition roadId="1" laneId="-1" s="$Start"/>
     ```
 
     Good:
     ```xml
-    <ParameterDeclaration name="Start" parameterType="double" value="20"/>
+    <ParameterDeclaration name="Start" parameterType="double" value="70"/>
     <LanePosition roadId="1" laneId="-1" s="$Start"/>
     ```
     """,
@@ -51,17 +51,17 @@ DECIMAL_COMMA = Rule(
     Severity.ERROR,
     """A number has a comma for its decimal point.
 
-    Lenient readers stop at the comma, so 20,5 becomes 20. The fix is safe unless the comma could also
+    Lenient readers stop at the comma, so 70,5 becomes 70. The fix is safe unless the comma could also
     separate thousands.
 
     Bad:
     ```xml
-    <LanePosition roadId="1" laneId="-1" s="20,5"/>
+    <LanePosition roadId="1" laneId="-1" s="70,5"/>
     ```
 
     Good:
     ```xml
-    <LanePosition roadId="1" laneId="-1" s="20.5"/>
+    <LanePosition roadId="1" laneId="-1" s="70.5"/>
     ```
     """,
 )
@@ -73,13 +73,13 @@ MISSING_BRACES = Rule(
 
     Bad:
     ```xml
-    <ParameterDeclaration name="Start" parameterType="double" value="20"/>
+    <ParameterDeclaration name="Start" parameterType="double" value="70"/>
     <LanePosition roadId="1" laneId="-1" s="$Start + 5"/>
     ```
 
     Good:
     ```xml
-    <ParameterDeclaration name="Start" parameterType="double" value="20"/>
+    <ParameterDeclaration name="Start" parameterType="double" value="70"/>
     <LanePosition roadId="1" laneId="-1" s="${$Start + 5}"/>
     ```
     """,
@@ -95,12 +95,12 @@ INVALID_EXPRESSION = Rule(
 
     Bad:
     ```xml
-    <LanePosition roadId="1" laneId="-1" s="${5 ^ 2}"/>
+    <LanePosition roadId="1" laneId="-1" s="${8 ^ 2}"/>
     ```
 
     Good:
     ```xml
-    <LanePosition roadId="1" laneId="-1" s="${pow(5, 2)}"/>
+    <LanePosition roadId="1" laneId="-1" s="${pow(8, 2)}"/>
     ```
     """,
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from roadlens.openscenario.reading import Reading
 from roadlens.openscenario.report import related
+from roadlens.openscenario.rules.declarations import parameter_constraint
 from roadlens.openscenario.scenario import Scenario
 from roadlens.openscenario.triggers import END_STATES
 from roadlens.openscenario.values import text_of
@@ -18,6 +19,7 @@ from roadlens.roadrunner.from_xosc.plan import Plan
 from roadlens.roadrunner.from_xosc.rules import ACTION
 from roadlens.source.files import real_path
 from roadlens.source.findings import Finding, RefusalError, errors_in
+from roadlens.source.rules import run_checks
 from roadlens.source.wording import counted, listed, quoted
 
 _SCENERY_TAGS = (
@@ -93,7 +95,8 @@ def warnings(reading: Reading) -> list[Finding]:
 def describe(reading: Reading) -> Description:
     """Raises `RefusalError`."""
     scenario, document = reading.scenario, reading.file.document
-    errors = errors_in(reading.findings)
+    broken = run_checks([parameter_constraint], scenario) if scenario else []
+    errors = errors_in(dict.fromkeys([*reading.findings, *broken]))
     stopping = [error for error in errors if error.rule not in _ERRORS_THAT_LOSE_NOTHING]
     if stopping or scenario is None:
         raise RefusalError(

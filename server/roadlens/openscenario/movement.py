@@ -1,0 +1,62 @@
+"""What the scenario fixes of how an actor moves."""
+
+from roadlens.openscenario.entities import Entity
+from roadlens.openscenario.lanes import SIDEWAYS_TAGS
+from roadlens.openscenario.nodes import Node, UnknownError
+from roadlens.openscenario.scenario import Scenario
+from roadlens.openscenario.speeds import sets_speed_at_once, start_speed
+from roadlens.openscenario.storyboard import Action
+
+_PACE_TAGS = ("SpeedAction", "SpeedProfileAction", "LongitudinalDistanceAction", "SynchronizeAction")
+_CONTROL_TAGS = (
+    "AssignControllerAction",
+    "ActivateControllerAction",
+    "OverrideControllerValueAction",
+    "CustomCommandAction",
+)
+
+
+def is_scripted(scenario: Scenario, name: str) -> bool:
+    """Whether only the storyboard moves an entity: no controller, no command and no tractor."""
+    entity = scenario.entities.by_name.get(name)
+    if (
+        entity is None
+        or name in scenario.world.towed_by
+        or any(c.children for c in entity.node.each("ObjectController"))
+    ):
+        return False
+    return not any(action.node.tag in _CONTROL_TAGS for action in scenario.storyboard.actions_of[name])
+
+
+def is_timed(action: Node) -> bool:
+    return bool(action.each("TimeReference", "Timing"))
+
+
+def constant_speed(scenario: Scenario, name: str) -> float | None:
+    """The speed that an entity keeps from start to end, if it does."""
+    for action in scenario.storyboard.actions_of[name]:
+        target = action.node.each("SpeedActionTarget", "RelativeTargetSpeed")
+        is_start_speed = (
+            action.holder is None
+            and sets_speed_at_once(action)
+            and not (target and target[0].values.get("continuous"))
+        )
+        if (action.node.tag in _PACE_TAGS and not is_start_speed) or is_timed(action.node):
+            return None
+    try:
+        return start_speed(scenario.storyboard, name) if is_scripted(scenario, name) else None
+    except UnknownError:
+        return None
+
+
+def steering_actions(scenario: Scenario, name: str) -> list[Action]:
+    """All that takes an entity out of the lane in which Init puts it."""
+    return [
+        action
+        for action in scenario.storyboard.actions_of[name]
+        if action.node.tag in SIDEWAYS_TAGS and (action.holder or action.node.tag != "TeleportAction")
+    ]
+
+
+def is_road_vehicle(entity: Entity) -> bool:
+    return entity.body is not None and entity.body.tag == "Vehicle" and entity.category != "bicycle"
