@@ -1,0 +1,89 @@
+// Finding the `roadlens` program.
+
+import { accessSync, constants, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import * as path from "node:path";
+
+export interface Surroundings {
+  readonly setting: string;
+  readonly folders: readonly string[];
+  readonly trusted: boolean;
+}
+
+export type Found = { readonly program: string } | { readonly problem: string };
+
+const WINDOWS = process.platform === "win32";
+const INSTALL = 'To install it, run "uv tool install ." or "pipx install ." in your clone of roadlens.';
+
+/** The result is an absolute path: given a bare name, Windows would look in the current folder first. */
+export function findProgram({ setting, folders, trusted }: Surroundings): Found {
+  const candidates = setting ? named(setting, folders) : [...inEnvironments(folders), ...installed("roadlens")];
+  const programs = candidates.map(withSuffix).filter(isExecutable);
+  const program = programs.find((file) => trusted || !folders.some((folder) => holds(folder, file)));
+  if (program) {
+    return { program };
+  }
+  if (programs[0]) {
+    return {
+      problem:
+        `roadlens does not run ${programs[0]}, since it lies in a workspace that you have not trusted. ` +
+        `Trust the workspace, or use a server outside it. ${INSTALL}`,
+    };
+  }
+  return {
+    problem: setting
+      ? `The setting roadlens.server.path is "${setting}", which is not a program. ${INSTALL}`
+      : `The roadlens server was not found. ${INSTALL}`,
+  };
+}
+
+function named(setting: string, folders: readonly string[]): string[] {
+  const file = setting.replace(/^~(?=[/\\])/, homedir).replace(/^\$\{workspaceFolder\}/, ".");
+  if (path.isAbsolute(file)) {
+    return [file];
+  }
+  return /[/\\]/.test(file) ? folders.map((folder) => path.resolve(folder, file)) : installed(file);
+}
+
+function inEnvironments(folders: readonly string[]): string[] {
+  return folders.flatMap((folder) =>
+    [".venv", "venv"].map((name) => path.join(folder, name, WINDOWS ? "Scripts" : "bin", "roadlens")),
+  );
+}
+
+function installed(name: string): string[] {
+  // uv and pipx install into ~/.local/bin, which an editor started from the desktop often lacks in its PATH.
+  const folders = [...(process.env.PATH ?? "").split(path.delimiter), path.join(homedir(), ".local", "bin")];
+  return folders.filter((folder) => path.isAbsolute(folder)).map((folder) => path.join(folder, name));
+}
+
+function withSuffix(file: string): string {
+  return WINDOWS && !path.extname(file) ? `${file}.exe` : file;
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Also true of a link from the folder that leads out, and of one from outside that leads in. */
+function holds(folder: string, file: string): boolean {
+  return [folder, resolved(folder)].some((root) =>
+    [file, resolved(file)].some((place) => {
+      const way = path.relative(root, place);
+      return way.split(path.sep)[0] !== ".." && !path.isAbsolute(way);
+    }),
+  );
+}
+
+function resolved(file: string): string {
+  try {
+    return realpathSync.native(file);
+  } catch {
+    return file; // a workspace may list a folder that is gone
+  }
+}

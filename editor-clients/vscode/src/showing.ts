@@ -1,0 +1,31 @@
+// Opening a file for the server, without covering the picture that was just clicked.
+
+import { env, TabInputText, TabInputWebview, type Uri, ViewColumn, window } from "vscode";
+import type { LanguageClient, ShowDocumentParams, ShowDocumentResult } from "vscode-languageclient/node";
+
+export async function showDocument(client: LanguageClient, params: ShowDocumentParams): Promise<ShowDocumentResult> {
+  const uri = client.protocol2CodeConverter.asUri(params.uri);
+  if (params.external) {
+    return { success: await env.openExternal(uri) };
+  }
+  try {
+    await window.showTextDocument(uri, {
+      viewColumn: columnFor(uri),
+      selection: client.protocol2CodeConverter.asRange(params.selection),
+      preserveFocus: !params.takeFocus,
+      preview: false, // a preview tab would take the place of the scenario's
+    });
+    return { success: true };
+  } catch {
+    return { success: false };
+  }
+}
+
+function columnFor(uri: Uri): ViewColumn {
+  const groups = [window.tabGroups.activeTabGroup, ...window.tabGroups.all];
+  const withText = groups.filter((group) => !(group.activeTab?.input instanceof TabInputWebview));
+  const withFile = withText.find((group) =>
+    group.tabs.some(({ input }) => input instanceof TabInputText && input.uri.toString() === uri.toString()),
+  );
+  return (withFile ?? withText[0])?.viewColumn ?? ViewColumn.Beside;
+}

@@ -1,0 +1,196 @@
+import shutil
+import subprocess
+from contextlib import ExitStack
+
+import psutil
+import pytest
+
+from tests.editors.cases import JSON, XOSC, each_format
+from tests.editors.machine import CLIENTS, SERVER, bare_environment, lacking, program, until, write_server
+from tests.editors.neovim import Neovim
+
+MISTAKES = "scenarios/mistakes.xosc"
+CLIENT_COUNT = "#vim.lsp.get_clients({ _uninitialized = true })"
+
+
+@pytest.fixture(scope="module")
+def executable():
+    nvim = program("nvim")
+    if subprocess.run([nvim, "--clean", "-es", "+if !has('nvim-0.10') | cquit | endif", "+quit"]).returncode:
+        lacking(f"{nvim} is older than 0.10")
+    return nvim
+
+
+@pytest.fixture
+def start(executable, project, tmp_path):
+    # A copy, since the plugin would find the server in this clone's own .venv.
+    plugin = shutil.copytree(CLIENTS / "neovim", tmp_path / "clone/editor-clients/neovim")
+    (tmp_path / "clone/server/roadlens").mkdir(parents=True)
+    with ExitStack() as stack:
+
+        def start(config="", path=(SERVER.parent,)):
+            nvim = Neovim(executable, plugin, project, bare_environment(tmp_path / "home", *path), config)
+            stack.callback(nvim.close)
+            return nvim
+
+        yield start
+
+
+def replace(nvim, old, new):
+    nvim.go_to(old)
+    nvim.command(f"normal! {len(old)}s{new}")
+
+
+@each_format
+def test_it_shows_a_hover_a_conversion_and_a_diagnostic(start, project, case):
+    nvim, file = start(), project / case.file
+    nvim.command(f"edit {case.file}")
+    assert nvim.value("vim.bo.filetype") == ("json" if case is JSON else "xml")
+
+    nvim.command(f"Roadlens {case.action}")  # at once, while the server is still starting
+    nvim.until_editing(case.shown)
+    assert case.shown_has in nvim.text()
+    assert file.with_name(case.also_written or case.shown).stat().st_size
+
+    nvim.command(f"edit {case.file}")
+    nvim.go_to(case.hover_at)
+    assert case.hover_has in nvim.hover()
+
+    replace(nvim, case.good, case.bad)
+    until(lambda: case.rule in nvim.rules(), case.rule)
+    assert nvim.value("notes") == []
+
+
+def test_a_second_description_replaces_the_one_in_its_buffer(start):
+    nvim = start()
+    for name in ("Walker", "Jogger"):
+        nvim.command(f"edit {XOSC.file} | %s/Walker/{name}/g | Roadlens describe")
+        nvim.until_editing(XOSC.shown)
+        assert name in nvim.text()
+
+
+def test_suffixes_count_in_any_letter_case(start, project):
+    (project / MISTAKES).rename(project / "scenarios/MISTAKES.XOSC")
+    nvim = start()
+    nvim.command("edit scenarios/MISTAKES.XOSC")
+    assert "unknown-lane" in nvim.rules()
+
+
+def test_other_json_is_left_alone_until_it_becomes_a_scenario(start):
+    nvim = start()
+    nvim.command("edit film.json")
+    nvim.command("edit pom.xml")
+    assert nvim.value(CLIENT_COUNT) == 0
+
+    nvim.command(f"edit {MISTAKES}")
+    nvim.rules()
+    nvim.command("edit film.json")
+    assert nvim.value("#vim.lsp.get_clients({ bufnr = 0 })") == 0
+
+    nvim.keys('ggo"schema_version": "0.2.0",<Esc>')
+    assert nvim.rules()
+    assert nvim.value(CLIENT_COUNT) == 1
+
+
+def test_completion_offers_the_commands_that_suit_the_buffer(start):
+    nvim = start()
+    offered = "vim.fn.getcompletion('Roadlens ', 'cmdline')"
+    assert nvim.value(offered) == ["restart", "log"]
+    nvim.command(f"edit {MISTAKES}")
+    assert nvim.value(offered) == ["preview", "describe", "handoff", "restart", "log"]
+    nvim.command("Roadlens convert")
+    assert nvim.value("notes") == ["roadlens: convert is for these files: .osm, scenario JSON"]
+
+
+@pytest.mark.parametrize(
+    ("config", "warns"),
+    [
+        ("", False),
+        ("require('roadlens').setup({ settings = { roadlens = { target = 'roadrunner' } } })", True),
+    ],
+)
+def test_roadlens_toml_holds_unless_the_user_overrides_it(start, project, config, warns):
+    (project / "roadlens.toml").write_text('target = "none"\n')
+    nvim = start(config)
+    nvim.command(f"edit {MISTAKES}")
+    assert ("roadrunner-condition" in nvim.rules()) == warns
+
+
+def test_vim_lsp_config_configures_it_where_that_exists(start):
+    nvim = start(
+        "if vim.lsp.config then"
+        "  vim.lsp.config('roadlens', { settings = { roadlens = { target = 'none' } } })"
+        "  vim.lsp.enable('roadlens') "
+        "end"
+    )
+    if not nvim.value("vim.lsp.config ~= nil"):
+        pytest.skip("vim.lsp.config came with Neovim 0.11")
+    nvim.command("edit film.json")
+    nvim.command(f"edit {MISTAKES}")
+    assert "roadrunner-condition" not in nvim.rules()
+    assert nvim.value(CLIENT_COUNT) == 1
+    assert nvim.value("vim.tbl_count(vim.lsp.get_clients()[1].attached_buffers)") == 1
+
+
+def test_restart_replaces_the_server_and_checks_again(start):
+    nvim = start()
+    nvim.command(f"edit {MISTAKES}")
+    nvim.rules()
+    old = nvim.value("vim.lsp.get_clients()[1].id")
+    nvim.command("Roadlens restart")
+    nvim.until(f"vim.lsp.get_client_by_id({old}) == nil")
+    replace(nvim, 'laneId="-3"', 'laneId="-1"')
+    until(lambda: "unknown-lane" not in nvim.rules(), "a new check")
+    assert nvim.value(CLIENT_COUNT) == 1
+
+
+def test_no_program_of_the_project_runs_and_the_message_says_how_to_install(start, project, tmp_path):
+    starts = [write_server(project / place / "roadlens") for place in (".", "bin", ".venv/bin")]
+    nvim = start(path=("", ".", "bin"))
+    nvim.command(f"edit {MISTAKES}")
+    nvim.command(f"edit {JSON.file}")
+    assert f"uv tool install {tmp_path / 'clone'}" in nvim.note("was not found")
+    assert len(nvim.value("notes")) == 1
+    assert not any(file.exists() for file in starts)
+
+    installed = write_server(tmp_path / "home/.local/bin/roadlens")
+    nvim.command(f"edit {MISTAKES} | Roadlens restart")
+    assert "unknown-lane" in nvim.rules()
+    assert str(project) not in installed.read_text()
+
+
+def test_the_environment_of_its_own_clone_is_enough(start, tmp_path):
+    write_server(tmp_path / "clone/.venv/bin/roadlens")
+    nvim = start(path=())
+    nvim.command(f"edit {MISTAKES}")
+    assert "unknown-lane" in nvim.rules()
+
+
+@pytest.mark.parametrize(("path", "verdict"), [((SERVER.parent,), "OK roadlens 0."), ((), "uv tool install")])
+def test_checkhealth_names_the_server_or_the_remedy(start, path, verdict):
+    nvim = start(path=path)
+    nvim.command("checkhealth roadlens")
+    until(lambda: verdict in nvim.text(), nvim.text)
+
+
+def test_the_help_has_every_command_and_the_log_opens(start):
+    nvim = start()
+    names = set()
+    for file in (JSON.file, "maps/track.osm"):
+        nvim.command(f"edit {file}")
+        names.update(nvim.value("vim.fn.getcompletion('Roadlens ', 'cmdline')"))
+    assert len(names) == 8
+    for name in names:
+        nvim.command(f"help :Roadlens-{name}")
+        assert f"*:Roadlens-{name}*" in nvim.value("vim.fn.getline('.')")
+    nvim.command("Roadlens log")
+    nvim.until_editing("lsp.log")
+
+
+def test_the_server_ends_with_the_editor(start):
+    nvim = start()
+    nvim.command(f"edit {MISTAKES}")
+    nvim.rules()
+    (server,) = psutil.Process(nvim.value("vim.fn.getpid()")).children()
+    nvim.quit()
+    until(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE, "the server's end")

@@ -1,0 +1,156 @@
+import json
+import shutil
+import subprocess
+from contextlib import ExitStack
+
+import pytest
+
+from tests.editors.cases import JSON, XOSC, each_format
+from tests.editors.machine import CLIENTS, SERVER, bare_environment, program, until, write_server
+from tests.editors.vscode import VsCode
+
+MISTAKES = "scenarios/mistakes.xosc"
+COMMANDS = {"describe": "roadlens: Generate the RoadRunner Description", "convert": "roadlens: Convert"}
+PROBLEMS = "View: Toggle Problems"
+
+
+@pytest.fixture(scope="module")
+def vsix(tmp_path_factory):
+    """Built from the sources alone, by the documented command."""
+    program("code-server")
+    built = shutil.ignore_patterns("node_modules", "dist", "*.vsix")
+    folder = shutil.copytree(CLIENTS / "vscode", tmp_path_factory.mktemp("build") / "vscode", ignore=built)
+    subprocess.run([program("npm"), "run", "package"], cwd=folder, check=True)
+    return folder / "roadlens.vsix"
+
+
+@pytest.fixture
+def start(vsix, page, project, tmp_path):
+    with ExitStack() as stack:
+
+        def start(settings=None, path=(SERVER.parent,), trusted=True):
+            environment = bare_environment(tmp_path / "home", *path)
+            code = VsCode(program("code-server"), vsix, page, environment, settings or {}, trusted)
+            stack.callback(code.close)
+            code.open_folder(project)
+            return code
+
+        yield start
+
+
+def write_workspace_settings(project, settings):
+    (project / ".vscode").mkdir(exist_ok=True)
+    (project / ".vscode/settings.json").write_text(json.dumps(settings))
+
+
+@each_format
+def test_it_shows_a_hover_a_conversion_and_a_diagnostic(start, project, case):
+    code, file = start(), project / case.file
+    code.open(file)
+    code.page.locator('[id="status.editor.mode"]', has_text="JSON" if case is JSON else "XML").wait_for()
+    code.go_to(file, case.hover_at)
+    code.hover(case.hover_has)
+
+    code.command(COMMANDS[case.action])
+    code.until_editing(case.shown)
+    assert case.shown_has in file.with_name(case.shown).read_text()
+    assert file.with_name(case.also_written or case.shown).stat().st_size
+
+    code.open(file)
+    code.replace(file, case.good, case.bad)
+    code.page.locator(".squiggly-error").first.wait_for()
+    code.command(PROBLEMS)
+    code.problem(case.rule).wait_for()
+
+
+def test_other_json_is_left_alone_until_it_becomes_a_scenario(start, project, tmp_path):
+    heard, listener = tmp_path / "heard", tmp_path / "listener"
+    listener.write_text(f'#!/bin/sh\ntee "{heard}" | "{SERVER}" "$@"\n')
+    listener.chmod(0o755)
+    code = start({"roadlens.server.path": str(listener)})
+    code.open(project / "film.json")
+    code.command("roadlens: Show the Log")
+    code.page.locator(".output-view").wait_for()
+    assert not heard.exists()
+
+    code.open(project / JSON.file)
+    code.open(project / "film.json")
+    code.replace(project / "film.json", "Duel", "Bullitt")
+    code.open(project / JSON.file)
+    code.go_to(project / JSON.file, JSON.hover_at)
+    code.hover(JSON.hover_has)
+    assert "ccrs.json" in heard.read_text()
+    assert "film.json" not in heard.read_text()
+
+    code.open(project / "film.json")
+    code.replace(project / "film.json", '"title"', '"schema_version": "0.2.0", "title"')
+    code.command(PROBLEMS)
+    code.problem("title").wait_for()
+
+
+def test_roadlens_toml_holds_until_the_user_overrides_it(start, project):
+    (project / "roadlens.toml").write_text('target = "none"\n')
+    code = start()
+    code.open(project / MISTAKES)
+    code.command(PROBLEMS)
+    counts = code.page.locator('[id="status.problems"]')
+    code.problem("decimal-comma").wait_for()
+    until(lambda: counts.inner_text().split() == ["6", "3"], counts.inner_text)
+
+    write_workspace_settings(
+        project, {"roadlens.target": "roadrunner", "roadlens.rules": {"unknown-lane": "off"}}
+    )
+    until(lambda: counts.inner_text().split() == ["5", "6"], counts.inner_text)
+
+
+def test_an_untrusted_workspace_runs_none_of_its_programs_until_it_is_trusted(start, project):
+    places = ("named", ".venv/bin", "relative", "on-path")
+    starts = {place: write_server(project / place / "roadlens") for place in places}
+    write_workspace_settings(project, {"roadlens.server.path": "${workspaceFolder}/named/roadlens"})
+    code = start(path=("relative", project / "on-path"), trusted=False)
+    code.open(project / MISTAKES)
+    code.notification("a workspace that you have not trusted")
+    assert not any(file.exists() for file in starts.values())
+
+    code.command("Workspaces: Manage Workspace Trust")
+    code.page.get_by_role("button", name="Trust").first.click()
+    code.command(PROBLEMS)
+    code.problem("decimal-comma").wait_for()
+    assert [place for place, file in starts.items() if file.exists()] == ["named"]
+
+
+def test_an_untrusted_workspace_is_checked_by_the_users_own_server(start, project, tmp_path):
+    foreign = write_server(tmp_path / "elsewhere/roadlens")
+    write_workspace_settings(project, {"roadlens.server.path": str(tmp_path / "elsewhere/roadlens")})
+    own = write_server(tmp_path / "home/.local/bin/roadlens")
+    code = start(path=(), trusted=False)
+    code.open(project / MISTAKES)
+    code.page.locator(".squiggly-error").first.wait_for()
+    assert not foreign.exists()
+    assert str(project) not in own.read_text()
+
+
+def test_it_says_how_to_install_and_then_finds_the_workspaces_environment(start, project):
+    code = start(path=())
+    code.open(project / MISTAKES)
+    code.notification("uv tool install .")
+
+    starts = write_server(project / ".venv/bin/roadlens")
+    code.command("roadlens: Restart the Server")
+    code.page.locator(".squiggly-error").first.wait_for()
+    assert starts.read_text().splitlines() == [str(project)]
+
+
+@pytest.mark.parametrize(
+    ("name", "proof"),
+    [("new.xosc", "Storyboard"), ("new.scenario.json", "actors")],
+)
+def test_a_snippet_fills_an_empty_file_with_a_valid_one(start, project, roadlens, name, proof):
+    file = project / name
+    file.touch()
+    code = start()
+    code.open(file)
+    code.suggestion("A scenario with one car").click()
+    code.command("File: Save All Files")
+    until(lambda: proof in file.read_text(), "the saved snippet")
+    assert roadlens("check", file).stdout == ""

@@ -1,0 +1,89 @@
+"""What the extension declares, checked against the server without an editor."""
+
+import json
+import re
+from importlib.metadata import version
+
+import pytest
+
+from roadlens.ide.settings import KEYS
+from tests.editors.machine import CLIENTS
+
+EXTENSION = CLIENTS / "vscode"
+MANIFEST = json.loads((EXTENSION / "package.json").read_text())
+_PLACEHOLDER = re.compile(r"\$\{(\d+)(?::([^}]*)|\|([^,]*),[^}]*)?\}")
+_NOW = {"YEAR": "2025", "MONTH": "01", "DATE": "02", "HOUR": "03", "MINUTE": "04"}
+
+
+def expanded(format):
+    """The snippets by name, with their default values."""
+    texts = {}
+    for name, snippet in json.loads((EXTENSION / f"snippets/{format}.json").read_text()).items():
+        text = re.sub(r"\$\{?CURRENT_([A-Z]+)\}?", lambda match: _NOW[match[1]], "\n".join(snippet["body"]))
+        values = {number: plain or choice for number, plain, choice in reversed(_PLACEHOLDER.findall(text))}
+        texts[name] = _PLACEHOLDER.sub(lambda match, values=values: values[match[1]], text)
+    return texts
+
+
+def scenario(take, samples):
+    roads = f'<RoadNetwork><LogicFile filepath="{samples / "roads/town.xodr"}"/></RoadNetwork>'
+    story = take("story").replace("$0", take("speed-event") + take("lane-change-event"))
+    declarations = f"<ParameterDeclarations>{take('parameter')}</ParameterDeclarations>"
+    return (
+        take("scenario")
+        .replace("<CatalogLocations/>", f"{declarations}<CatalogLocations/>")
+        .replace("<RoadNetwork/>", roads)
+        .replace("</Entities>", f"{take('vehicle')}{take('pedestrian')}</Entities>")
+        .replace("</Actions>", f"{take('start')}</Actions>")
+        .replace("</Init>", f"</Init>{story}")
+    )
+
+
+def network(take, samples):
+    return take("network").replace("</OpenDRIVE>", f"{take('straight-road')}</OpenDRIVE>")
+
+
+def lanelet_map(take, samples):
+    node, bound = take("local-node"), take("bound")
+    corners = {1: (0, 3), 2: (20, 3), 6: (0, 0), 7: (20, 0)}
+    nodes = [
+        node.replace('id="1"', f'id="{id}"')
+        .replace('x" v="0"', f'x" v="{x}"')
+        .replace('y" v="0"', f'y" v="{y}"')
+        for id, (x, y) in corners.items()
+    ]
+    right = bound.replace('"1"', '"6"').replace('"2"', '"7"').replace('"3"', '"4"')
+    return f'<osm version="0.6">{"".join(nodes)}{bound}{right}{take("lanelet")}</osm>'
+
+
+def manoeuvre(take, samples):
+    whole, actor = json.loads(take("scenario")), json.loads(take("actor"))
+    actor["motion"] = {"segments": [json.loads(take(name)) for name in ("straight", "turn", "brake")]}
+    whole["actors"].append(actor)
+    return json.dumps(whole)
+
+
+@pytest.mark.parametrize(
+    ("format", "assemble"), [("xosc", scenario), ("xodr", network), ("osm", lanelet_map), ("json", manoeuvre)]
+)
+def test_all_snippets_together_make_a_file_without_errors(roadlens, samples, tmp_path, format, assemble):
+    snippets, file = expanded(format), tmp_path / f"snippets.{format}"
+    file.write_text(assemble(snippets.pop, samples))
+    assert snippets == {}
+    report = json.loads(roadlens("check", file, "--format", "json").stdout)
+    assert report["files"] == 1
+    assert [finding["message"] for finding in report["findings"] if finding["severity"] == "error"] == []
+
+
+def test_every_setting_of_the_server_is_offered_and_empty_by_default():
+    offered = MANIFEST["contributes"]["configuration"]["properties"]
+    assert [key for key in KEYS if offered[f"roadlens.{key}"]["default"]] == []
+
+
+def test_it_has_the_servers_version():
+    assert MANIFEST["version"] == version("roadlens")
+
+
+def test_the_lock_file_holds_no_download_address():
+    packages = json.loads((EXTENSION / "package-lock.json").read_text())["packages"]
+    assert [name for name, package in packages.items() if "resolved" in package] == []

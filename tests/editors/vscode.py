@@ -1,0 +1,127 @@
+"""A real VS Code (code-server, in a browser) with the packaged extension, used through its window."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+from urllib.parse import quote
+
+from playwright.sync_api import TimeoutError as PageTimeoutError
+
+from tests.editors.machine import end_with_children, until
+
+_QUIET = {
+    "workbench.startupEditor": "none",
+    "files.autoSave": "off",
+    "editor.minimap.enabled": False,
+    "editor.hover.sticky": True,
+    "git.enabled": False,
+    "json.schemaDownload.enable": False,
+    "extensions.autoCheckUpdates": False,
+    "security.workspace.trust.startupPrompt": "never",
+}
+_ONE_TRY_MS = 5000
+
+
+class VsCode:
+    def __init__(self, code_server, vsix, page, environment, settings, trusted):
+        self.page = page
+        self._home = Path(environment["HOME"])
+        self._settings = {**_QUIET, "security.workspace.trust.enabled": not trusted, **settings}
+        (self._home / "data/User").mkdir(parents=True)
+        (self._home / "data/User/settings.json").write_text(json.dumps(self._settings))
+        # Without VSCODE_CLI it would ask a login shell for the PATH.
+        environment = {**environment, "EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"}
+        command = [code_server, "--user-data-dir", "data", "--extensions-dir", "extensions"]
+        subprocess.run([*command, "--install-extension", vsix], cwd=self._home, env=environment, check=True)
+        options = "--auth none --bind-addr 127.0.0.1:0 --disable-telemetry --disable-update-check"
+        self._output = self._home / "code-server.log"
+        with self._output.open("w") as output:
+            self._process = subprocess.Popen(
+                [*command, *options.split()], cwd=self._home, env=environment, stdout=output, stderr=output
+            )
+
+    def close(self):
+        end_with_children(self._process)
+
+    def open_folder(self, folder):
+        listening = re.compile(r"listening on (http://127\.0\.0\.1:\d+)")
+        address = until(lambda: listening.search(self._output.read_text()), self._output.read_text)[1]
+        self.page.goto(f"{address}/?folder={quote(str(folder))}")
+        self.page.locator(".explorer-item").first.wait_for()
+
+    def retry(self, attempt):
+        """Keys that come while a part of the window is still loading are lost, and a user presses them again."""
+
+        def succeeds():
+            try:
+                attempt()
+            except PageTimeoutError:
+                self.page.keyboard.press("Escape")
+                return False
+            return True
+
+        until(succeeds, lambda: f"the window, which reads: {self.page.inner_text('body')}")
+
+    def _pick(self, typed, row):
+        def attempt():
+            self.page.locator(".command-center-center").click(timeout=_ONE_TRY_MS)
+            self.page.locator(".quick-input-box input").fill(typed, timeout=_ONE_TRY_MS)
+            self.page.locator(".quick-input-list-entry", has_text=row).first.click(timeout=_ONE_TRY_MS)
+
+        self.retry(attempt)
+
+    def command(self, title):
+        self._pick(f">{title}", title)
+
+    def open(self, path):
+        self._pick(str(path), path.name)
+        self.until_editing(path.name)
+
+    def until_editing(self, name):
+        self.page.locator(f'.editor-group-container.active .monaco-editor[data-uri$="/{name}"]').wait_for()
+
+    def go_to(self, path, text):
+        """Puts the cursor before `text`, in a file that has no edits above it."""
+        before = path.read_text().partition(text)[0].split("\n")
+        line, column = len(before), len(before[-1]) + 1
+        self._pick(f":{line}:{column}", f"line {line}")
+        self.until_at(f"Ln {line}, Col {column}")
+
+    def until_at(self, place):
+        self.page.locator('[id="status.editor.selection"]', has_text=place).wait_for()
+
+    def replace(self, path, old, new):
+        self.go_to(path, old)
+        for _ in old:
+            self.page.keyboard.press("Delete")
+        self.page.keyboard.insert_text(new)
+
+    def hover(self, expected):
+        def attempt():
+            self.page.keyboard.press("Control+K")
+            self.page.keyboard.press("Control+I")
+            hover.wait_for(timeout=_ONE_TRY_MS)
+
+        hover = self.page.locator(".monaco-hover:visible", has_text=expected)
+        self.retry(attempt)
+        return hover.inner_text()
+
+    def suggestion(self, label):
+        def attempt():
+            self.page.keyboard.press("Control+Space")
+            row.wait_for(timeout=_ONE_TRY_MS)
+
+        row = self.page.locator(".suggest-widget .monaco-list-row", has_text=label).first
+        self.retry(attempt)
+        return row
+
+    def problem(self, rule):
+        """Its row in the Problems view, which must be open."""
+        return self.page.locator(".markers-panel .monaco-list-row", has_text=rule).first
+
+    def notification(self, text):
+        self.page.locator(".notification-list-item", has_text=text).wait_for()
+
+    def preview(self):
+        return self.page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
