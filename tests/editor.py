@@ -1,6 +1,7 @@
 """Drives the real server over LSP, as an editor would. Use it through the `editor` fixture."""
 
 import asyncio
+import re
 import sys
 
 from lsprotocol import types
@@ -13,6 +14,19 @@ _PATIENCE_S = 60
 def utf16_position(text, offset):
     before = text[:offset]
     return types.Position(before.count("\n"), len(before.rpartition("\n")[2].encode("utf-16-le")) // 2)
+
+
+def edited(text, edits):
+    """The text after a list of `TextEdit`, as a client applies it."""
+    lines = re.split(r"(?<=\n)", text)
+
+    def offset(position):
+        before = lines[position.line].encode("utf-16-le")[: 2 * position.character].decode("utf-16-le")
+        return sum(map(len, lines[: position.line])) + len(before)
+
+    for edit in sorted(edits, key=lambda edit: offset(edit.range.start), reverse=True):
+        text = text[: offset(edit.range.start)] + edit.new_text + text[offset(edit.range.end) :]
+    return text
 
 
 class Editor:
@@ -32,10 +46,11 @@ class Editor:
         self.questions.append(params.message)
         return types.MessageActionItem(self.answer) if self.answer else None
 
-    async def start(self, capabilities=None, options=None):
+    async def start(self, capabilities=None, options=None, folder=None):
         await self.client.start_io(*SERVER)
         capabilities = capabilities or client_capabilities("visual-studio-code")
         params = types.InitializeParams(capabilities=capabilities, initialization_options=options)
+        params.workspace_folders = folder and [types.WorkspaceFolder(folder.as_uri(), folder.name)]
         await self.client.initialize_session(params)
 
     async def stop(self):
@@ -98,6 +113,15 @@ class Editor:
         params = types.HoverParams(self.identifier(path), self.range_of(path, fragment).start)
         hover = await self.client.text_document_hover_async(params)
         return hover and hover.contents.value
+
+    def cursor(self, path, marked):
+        """The file and the position of the ‸ in a fragment, as a request's first two parameters."""
+        offset = self.texts[path].index(marked.replace("‸", "")) + marked.index("‸")
+        return {"text_document": self.identifier(path), "position": utf16_position(self.texts[path], offset)}
+
+    async def apply(self, path, edits):
+        """Edits an open file, and returns its new diagnostics."""
+        return await self.replace(path, self.texts[path], edited(self.texts[path], edits))
 
     async def code_actions(self, path, fragment="", only=None):
         context = types.CodeActionContext([], only)

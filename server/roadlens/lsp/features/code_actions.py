@@ -1,18 +1,21 @@
-"""Offering quick fixes, and the actions that write files."""
+"""Offering quick fixes, refactorings, and the actions that write files."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lsprotocol import types
 
 from roadlens.ide.diagnostics import Diagnosis, findings_touching
-from roadlens.lsp.features.commands import RUN_ACTION
+from roadlens.ide.writing.features import refactorings, silencing_fixes
+from roadlens.lsp.features.commands import RUN_ACTION, _without_links
 from roadlens.lsp.features.diagnostics import to_diagnostic
 from roadlens.lsp.session import Session
+from roadlens.source.findings import Edit
+from roadlens.source.text import Document
 
 
 def register(session: Session) -> None:
-    kinds = [types.CodeActionKind.QuickFix, types.CodeActionKind.Source]
+    kinds = ["quickfix", "refactor.extract", "refactor.rewrite", "source"]
     session.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(kinds))(_code_actions)
 
 
@@ -20,27 +23,55 @@ async def _code_actions(ls: Session, params: types.CodeActionParams) -> list[typ
     diagnosis = await ls.diagnosis(params.text_document.uri)
     if diagnosis is None:
         return []
-    providers = [_quick_fixes, _file_actions, *ls.code_action_providers]
+    providers = [_quick_fixes, _refactorings, _file_actions, *ls.code_action_providers]
     actions = await asyncio.to_thread(
         lambda: [action for provider in providers for action in provider(ls, params, diagnosis)]
     )
-    wanted = tuple(getattr(kind, "value", kind) + "." for kind in params.context.only or ())
-    return [action for action in actions if not wanted or f"{action.kind}.".startswith(wanted)]
+    return [action for action in actions if _is_wanted(params, action.kind or "")]
+
+
+def _is_wanted(params: types.CodeActionParams, kind: str) -> bool:
+    wanted = tuple(getattr(each, "value", each) + "." for each in params.context.only or ())
+    return not wanted or f"{getattr(kind, 'value', kind)}.".startswith(wanted)
+
+
+def _edit(ls: Session, uri: str, document: Document, edits: Iterable[Edit]) -> types.WorkspaceEdit:
+    return types.WorkspaceEdit(
+        {uri: [types.TextEdit(ls.ranges.range(document, e.span), e.text) for e in edits]}
+    )
 
 
 def _quick_fixes(
     ls: Session, params: types.CodeActionParams, diagnosis: Diagnosis
 ) -> Iterator[types.CodeAction]:
     document = diagnosis.document
-    for finding in findings_touching(diagnosis, ls.ranges.span(document, params.range)):
-        for fix in finding.fixes:
-            edits = [types.TextEdit(ls.ranges.range(document, edit.span), edit.text) for edit in fix.edits]
+    span = ls.ranges.span(document, params.range)
+    mending = ((finding, fix) for finding in findings_touching(diagnosis, span) for fix in finding.fixes)
+    for finding, fix in (*mending, *silencing_fixes(diagnosis, span)):
+        yield types.CodeAction(
+            fix.title,
+            kind="quickfix",
+            diagnostics=[to_diagnostic(ls, document, finding)],
+            is_preferred=fix.safe,
+            edit=_edit(ls, params.text_document.uri, document, fix.edits),
+        )
+
+
+def _refactorings(
+    ls: Session, params: types.CodeActionParams, diagnosis: Diagnosis
+) -> Iterator[types.CodeAction]:
+    if not (_is_wanted(params, "refactor.extract") or _is_wanted(params, "refactor.rewrite")):
+        return
+    document = diagnosis.document
+    for offer in refactorings(ls.analyser, diagnosis, ls.ranges.offset(document, params.range.start)):
+        kind = f"refactor.{offer.kind}"
+        if offer.obstacle is None:
             yield types.CodeAction(
-                fix.title,
-                kind="quickfix",
-                diagnostics=[to_diagnostic(ls, document, finding)],
-                is_preferred=fix.safe,
-                edit=types.WorkspaceEdit({params.text_document.uri: edits}),
+                offer.title, kind=kind, edit=_edit(ls, params.text_document.uri, document, offer.edits)
+            )
+        elif ls.client_can("text_document.code_action.disabled_support"):
+            yield types.CodeAction(
+                offer.title, kind=kind, disabled=types.CodeActionDisabled(_without_links(offer.obstacle))
             )
 
 

@@ -1,0 +1,1 @@
+"""Completion, navigation, renaming, hints and refactoring. Each format's `writing` part has a `WRITING`."""

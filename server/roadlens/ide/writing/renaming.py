@@ -1,0 +1,193 @@
+"""Renaming. The edited files are read again, and every name must then mean what it meant before."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from pathlib import Path
+
+from roadlens.ide.writing.names import Location, Name, Names, Use, path_of
+from roadlens.ide.writing.navigation import touched
+from roadlens.ide.writing.project import Project
+from roadlens.ide.writing.support import writing_of
+from roadlens.source.files import FileStore, Parsed
+from roadlens.source.findings import Edit, RefusalError, apply_edits
+from roadlens.source.text import Document, Span
+from roadlens.source.wording import quoted
+
+Changes = dict[Document, list[Edit]]
+_Indexes = dict[Path, tuple[Document, Names]]
+
+
+def prepare_rename(project: Project, document: Document, offset: int) -> tuple[Span, Name] | None:
+    """None where there is no name. Raises `RefusalError` for one that can never be changed."""
+    found = touched(project, document, offset)
+    if not found or (name := found[0].use.name) is None:
+        return None
+    _object(name, name.text)
+    return found[0].span, name
+
+
+def rename(project: Project, document: Document, offset: int, new: str) -> Changes:
+    """Raises `RefusalError`, with the reason."""
+    prepared = prepare_rename(project, document, offset)
+    if prepared is None:
+        raise RefusalError("there is no declared name here")
+    span, name = prepared
+    if name.kind == "parameter":
+        new = new.removeprefix("$")
+    if new == name.text:
+        return {}
+    _object(name, new)
+    indexes = _concerned(project, document, offset, name)
+    uses = [use for _, names in indexes.values() for use in names.uses]
+    _refuse_doubts(indexes, name)
+    _refuse_clash(uses, name, new)
+    changes = _changes(project, uses, name, new)
+    _refuse_other_meanings(project, indexes, _Renaming(name, new, changes), span.start)
+    return changes
+
+
+def _refusal(name: Name, reason: str) -> RefusalError:
+    return RefusalError(f"cannot rename the {name.kind} {quoted(name.text)}: {reason}")
+
+
+def _object(name: Name, new: str) -> None:
+    writing = writing_of(name.location.document)
+    if new != name.text and (not new or new != new.strip() or re.search(r"[\x00-\x1f\ufffe\uffff]", new)):
+        raise _refusal(name, "a name cannot be empty, start or end with a space, or hold control characters")
+    if writing and (reason := writing.objection(name, new)):
+        raise _refusal(name, reason)
+
+
+def _concerned(project: Project, document: Document, offset: int, name: Name) -> _Indexes:
+    """The files that use the name, and those that use a file which will be edited."""
+    indexes = {path_of(document): (document, project.names(document, offset))}
+    searched: set[Path] = set()
+    while True:
+        uses = (use for _, names in indexes.values() for use in names.uses if use.name == name)
+        places = (name.location, *(use.spelled for use in uses if use.spelled))
+        fresh = {place.path: place.document for place in places if place.path not in searched}
+        if not fresh:
+            return indexes
+        searched.update(fresh)
+        for path, edited in fresh.items():
+            if path not in indexes:
+                indexes[path] = (edited, project.names(edited))
+        for user, names in project.users_of(list(fresh.values())):
+            indexes.setdefault(path_of(user), (user, names))
+
+
+def _refuse_doubts(indexes: _Indexes, name: Name) -> None:
+    mention = re.compile(rf"(?<!\w){re.escape(name.text)}(?!\w)")
+    for _, names in indexes.values():
+        for document, reason in names.doubts:
+            if mention.search(document.text):
+                raise _refusal(name, f"{document.path.name} {reason}, so a use in it could be missed")
+
+
+def _refuse_clash(uses: list[Use], name: Name, new: str) -> None:
+    families = {use.family for use in uses if use.name == name and use.declares}
+    for use in uses:
+        if use.name and use.name.text == new and use.declares and use.family in families:
+            raise _refusal(name, f"{quoted(new)} is already the {use.name.kind} in {use.location}")
+
+
+def _changes(project: Project, uses: list[Use], name: Name, new: str) -> Changes:
+    documents: dict[Path, Document] = {}
+    spans: defaultdict[Path, set[Span]] = defaultdict(set)
+    for use in uses:
+        if use.name == name:
+            if use.spelled is None:
+                raise _refusal(name, f"in {use.location} the name is computed, not written out")
+            documents.setdefault(use.spelled.path, use.spelled.document)
+            spans[use.spelled.path].add(use.spelled.span)
+    changes = {}
+    for path, document in documents.items():
+        writing = writing_of(document)
+        if writing is None:
+            raise _refusal(name, f"{path.name} is not named as a file that roadlens edits")
+        if writing.is_shared(document) and project.root_of(document) is None:
+            raise _refusal(name, f"{path.name} is in no workspace folder, so its users cannot all be found")
+        changes[document] = [Edit(span, writing.escaped(new)) for span in sorted(spans[path])]
+    return changes
+
+
+class _Renaming:
+    """Tells where a place will be, and what a use should mean, once the edits are made."""
+
+    def __init__(self, name: Name, new: str, changes: Changes) -> None:
+        self.name, self.new = name, new
+        self.edited = {
+            path_of(document): replace(document, text=apply_edits(document.text, edits))
+            for document, edits in changes.items()
+        }
+        self._shifts = {
+            path_of(document): (
+                [edit.span.start for edit in edits],
+                [0, *accumulate(len(edit.text) - (edit.span.end - edit.span.start) for edit in edits)],
+            )
+            for document, edits in changes.items()
+        }
+
+    def moved(self, path: Path, offset: int) -> tuple[Path, int]:
+        starts, shifts = self._shifts.get(path, ([], [0]))
+        return path, offset + shifts[bisect_left(starts, offset)]
+
+    def expected(self, names: Names) -> set[Hashable]:
+        def key(location: Location) -> tuple[Path, int]:
+            return self.moved(location.path, location.span.start)
+
+        def meaning(name: Name | None) -> Hashable:
+            return name and (key(name.location), self.new if name == self.name else name.text)
+
+        uses = {(key(use.location), meaning(use.name)) for use in names.uses}
+        return uses | {(key(location), fact) for location, fact in names.facts}
+
+
+def _refuse_other_meanings(project: Project, indexes: _Indexes, renaming: _Renaming, offset: int) -> None:
+    def key(location: Location) -> tuple[Path, int]:
+        return location.path, location.span.start
+
+    after = Project(_EditedStore(project.store, renaming.edited))
+    for path, (document, before) in indexes.items():
+        names = after.names(renaming.edited.get(path, document), renaming.moved(path, offset)[1])
+        expected = renaming.expected(before)
+        for use in names.uses:
+            name = use.name
+            if (key(use.location), name and (key(name.location), name.text)) not in expected:
+                effect = (
+                    f"mean the {name.kind} {quoted(name.text)} of {name.location}" if name else "lead nowhere"
+                )
+                raise _refusal(renaming.name, f"{_seen_from(use.location, path)} would then {effect}")
+        for location, fact in names.facts:
+            if (key(location), fact) not in expected:
+                raise _refusal(renaming.name, f"{_seen_from(location, path)} would then {fact}")
+
+
+def _seen_from(location: Location, user: Path) -> str:
+    text = f"{quoted(location.document[location.span])} in {location}"
+    return text if location.path == user else f"for {user.name}, {text}"
+
+
+@dataclass(eq=False)
+class _EditedStore(FileStore):
+    """The files as they would be. What is not edited keeps its parses."""
+
+    base: FileStore
+    edited: Mapping[Path, Document]
+
+    def __post_init__(self) -> None:
+        super().__init__()
+
+    def buffer(self, real: Path) -> Document | None:
+        return self.edited.get(real) or self.base.buffer(real)
+
+    def parsed(self, real: Path, stamp: Hashable, parse: Callable[[Document], Parsed]) -> Parsed:
+        return (
+            super().parsed(real, stamp, parse)
+            if real in self.edited
+            else self.base.parsed(real, stamp, parse)
+        )

@@ -1,0 +1,61 @@
+"""Completion."""
+
+import re
+
+from lsprotocol import types
+
+from roadlens.ide.writing.features import completions
+from roadlens.ide.writing.support import Completion, CompletionKind
+from roadlens.lsp.session import Session
+from roadlens.source.text import Document
+
+_KINDS: dict[CompletionKind, types.CompletionItemKind] = {
+    "element": types.CompletionItemKind.Struct,
+    "attribute": types.CompletionItemKind.Property,
+    "value": types.CompletionItemKind.EnumMember,
+    "name": types.CompletionItemKind.Reference,
+    "parameter": types.CompletionItemKind.Variable,
+    "function": types.CompletionItemKind.Function,
+    "file": types.CompletionItemKind.File,
+    "folder": types.CompletionItemKind.Folder,
+}
+
+
+def register(session: Session) -> None:
+    options = types.CompletionOptions(trigger_characters=list("<\"'$/\\"))
+    session.feature(types.TEXT_DOCUMENT_COMPLETION, options)(_complete)
+
+
+async def _complete(ls: Session, params: types.CompletionParams) -> types.CompletionList | None:
+    document = ls.document(params.text_document.uri)
+    if document is None:
+        return None
+    offset = ls.ranges.offset(document, params.position)
+    found, incomplete = await ls.compute(completions, ls.project, document, offset)
+    snippets = ls.client_can("text_document.completion.completion_item.snippet_support")
+    items = [_item(ls, document, each, rank, snippets) for rank, each in enumerate(found)]
+    return types.CompletionList(is_incomplete=incomplete, items=items)
+
+
+def _item(
+    ls: Session, document: Document, completion: Completion, rank: int, snippets: bool
+) -> types.CompletionItem:
+    first, *rest = pieces = completion.pieces
+    as_snippet = snippets and bool(rest)
+    if as_snippet:
+        first, *rest = (re.sub(r"[\\$}]", r"\\\g<0>", piece) for piece in pieces)
+        rest = [f"${{{stop}}}{piece}" for stop, piece in enumerate(rest, 1)]
+    return types.CompletionItem(
+        completion.label,
+        kind=_KINDS[completion.kind],
+        detail=completion.detail or None,
+        sort_text=f"{rank:04}",
+        filter_text=_filter_text(document[completion.span], completion.label),
+        insert_text_format=types.InsertTextFormat.Snippet if as_snippet else types.InsertTextFormat.PlainText,
+        text_edit=types.TextEdit(ls.ranges.range(document, completion.span), "".join([first, *rest])),
+    )
+
+
+def _filter_text(replaced: str, label: str) -> str | None:
+    """Clients match what is typed from the start of the replaced range, and that may be a quote."""
+    return f'"{label}"' if replaced.startswith('"') else None

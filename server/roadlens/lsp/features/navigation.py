@@ -1,0 +1,111 @@
+"""Definition, references, highlight and rename."""
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from roadlens.ide.writing.names import Location, path_of
+from roadlens.ide.writing.navigation import definitions, highlights, references
+from roadlens.ide.writing.renaming import Changes, prepare_rename, rename
+from roadlens.lsp.features.commands import _without_links
+from roadlens.lsp.session import OpenFile, Session
+from roadlens.source.findings import RefusalError
+from roadlens.source.text import Document
+
+
+def register(session: Session) -> None:
+    session.feature(types.TEXT_DOCUMENT_DEFINITION)(_definition)
+    session.feature(types.TEXT_DOCUMENT_REFERENCES)(_references)
+    session.feature(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)(_highlight)
+    session.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)(_prepare_rename)
+    session.feature(types.TEXT_DOCUMENT_RENAME, types.RenameOptions(prepare_provider=True))(_rename)
+
+
+def _open_file(ls: Session, document: Document) -> OpenFile | None:
+    """The client may know a file by another path, through a link."""
+    return next(
+        (file for file in ls.open_files.values() if path_of(file.document) == path_of(document)), None
+    )
+
+
+def _uri(ls: Session, document: Document) -> str:
+    file = _open_file(ls, document)
+    return file.uri if file else ls.uri_of(document.path)
+
+
+def _locations(ls: Session, found: list[Location]) -> list[types.Location]:
+    return [
+        types.Location(_uri(ls, each.document), ls.ranges.range(each.document, each.span)) for each in found
+    ]
+
+
+async def _definition(ls: Session, params: types.DefinitionParams) -> list[types.Location] | None:
+    if (document := ls.document(params.text_document.uri)) is None:
+        return None
+    offset = ls.ranges.offset(document, params.position)
+    return _locations(ls, await ls.compute(definitions, ls.project, document, offset))
+
+
+async def _references(ls: Session, params: types.ReferenceParams) -> list[types.Location] | None:
+    if (document := ls.document(params.text_document.uri)) is None:
+        return None
+    offset, declarations = ls.ranges.offset(document, params.position), params.context.include_declaration
+    return _locations(ls, await ls.compute(references, ls.project, document, offset, declarations))
+
+
+async def _highlight(
+    ls: Session, params: types.DocumentHighlightParams
+) -> list[types.DocumentHighlight] | None:
+    if (document := ls.document(params.text_document.uri)) is None:
+        return None
+    found = await ls.compute(highlights, ls.project, document, ls.ranges.offset(document, params.position))
+    kinds = {True: types.DocumentHighlightKind.Write, False: types.DocumentHighlightKind.Read}
+    return [
+        types.DocumentHighlight(ls.ranges.range(document, span), kinds[declares])
+        for span, declares in found.items()
+    ]
+
+
+def _failure(message: str) -> JsonRpcException:
+    return JsonRpcException(_without_links(message), types.LSPErrorCodes.RequestFailed.value)
+
+
+async def _prepare_rename(ls: Session, params: types.PrepareRenameParams) -> types.PrepareRenameResult | None:
+    if (document := ls.document(params.text_document.uri)) is None:
+        return None
+    try:
+        found = await ls.compute(
+            prepare_rename, ls.project, document, ls.ranges.offset(document, params.position)
+        )
+    except RefusalError as refusal:
+        raise _failure(str(refusal)) from None
+    return found and types.PrepareRenamePlaceholder(ls.ranges.range(document, found[0]), found[1].text)
+
+
+async def _rename(ls: Session, params: types.RenameParams) -> types.WorkspaceEdit | None:
+    if (document := ls.document(params.text_document.uri)) is None:
+        return None
+    project, offset = ls.project, ls.ranges.offset(document, params.position)
+    try:
+        changes = await ls.compute(rename, project, document, offset, params.new_name)
+    except RefusalError as refusal:
+        raise _failure(str(refusal)) from None
+    if not set(ls.project.open_documents) <= set(project.open_documents):
+        raise _failure("a file was edited or opened during the rename; try again")
+    return _workspace_edit(ls, changes)
+
+
+def _workspace_edit(ls: Session, changes: Changes) -> types.WorkspaceEdit:
+    edits = {
+        document: [types.TextEdit(ls.ranges.range(document, edit.span), edit.text) for edit in own]
+        for document, own in changes.items()
+    }
+    if not ls.client_can("workspace.workspace_edit.document_changes"):
+        return types.WorkspaceEdit({_uri(ls, document): own for document, own in edits.items()})
+    versioned = []
+    for document, own in edits.items():
+        file = _open_file(ls, document)
+        identifier = types.OptionalVersionedTextDocumentIdentifier(
+            _uri(ls, document), file.version if file else None
+        )
+        versioned.append(types.TextDocumentEdit(identifier, own))
+    return types.WorkspaceEdit(document_changes=versioned)

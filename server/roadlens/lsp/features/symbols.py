@@ -1,0 +1,71 @@
+"""The outline, and the search for symbols in the workspace."""
+
+from collections.abc import Iterable, Iterator
+
+from lsprotocol import types
+
+from roadlens.ide.writing.features import outline, workspace_symbols
+from roadlens.ide.writing.support import Symbol, SymbolKind
+from roadlens.lsp.session import Session
+from roadlens.source.text import Document
+
+_KINDS: dict[SymbolKind, types.SymbolKind] = {
+    "section": types.SymbolKind.Namespace,
+    "parameter": types.SymbolKind.Variable,
+    "object": types.SymbolKind.Object,
+    "event": types.SymbolKind.Event,
+    "action": types.SymbolKind.Function,
+    "road": types.SymbolKind.Struct,
+    "part": types.SymbolKind.Field,
+}
+
+
+def register(session: Session) -> None:
+    session.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)(_outline)
+    session.feature(types.WORKSPACE_SYMBOL)(_search)
+
+
+async def _outline(
+    ls: Session, params: types.DocumentSymbolParams
+) -> list[types.DocumentSymbol] | list[types.SymbolInformation] | None:
+    if (document := ls.document(params.text_document.uri)) is None:
+        return None
+    symbols = await ls.compute(outline, document)
+    if ls.client_can("text_document.document_symbol.hierarchical_document_symbol_support"):
+        return [_nested(ls, document, symbol) for symbol in symbols]
+    return list(_flat(ls, document, symbols, ""))
+
+
+def _nested(ls: Session, document: Document, symbol: Symbol) -> types.DocumentSymbol:
+    return types.DocumentSymbol(
+        name=symbol.name,
+        kind=_KINDS[symbol.kind],
+        range=ls.ranges.range(document, symbol.span),
+        selection_range=ls.ranges.range(document, symbol.name_span),
+        detail=symbol.detail or None,
+        children=[_nested(ls, document, child) for child in symbol.children] or None,
+    )
+
+
+def _flat(
+    ls: Session, document: Document, symbols: Iterable[Symbol], container: str
+) -> Iterator[types.SymbolInformation]:
+    for symbol in symbols:
+        yield _information(ls, document, symbol, container)
+        yield from _flat(ls, document, symbol.children, symbol.name)
+
+
+def _information(ls: Session, document: Document, symbol: Symbol, container: str) -> types.SymbolInformation:
+    location = types.Location(ls.uri_of(document.path), ls.ranges.range(document, symbol.name_span))
+    return types.SymbolInformation(
+        location=location,
+        name=symbol.name,
+        kind=_KINDS[symbol.kind],
+        container_name=container or symbol.detail or None,
+    )
+
+
+async def _search(ls: Session, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+    return [
+        _information(ls, *found) for found in await ls.compute(workspace_symbols, ls.project, params.query)
+    ]
