@@ -55,3 +55,9 @@ OSM = Case(
     also_written="track.rrhd",
 )
 each_format = pytest.mark.parametrize("case", [XOSC, JSON, OSM], ids=["xosc", "json", "osm"])
+JSON_FIRST_ACTOR_LINE = 10
+
+
+def highlighted(preview):
+    """The title of what the picture highlights. It is a canvas, so we ask the page's script."""
+    return preview.locator("body").evaluate("() => stage.about(stage.highlight)?.title ?? ''")

@@ -4,7 +4,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.editors.machine import PATIENCE_S, program
+from tests.editors.machine import PATIENCE_S
+from tests.preview.browser import chromium_path
 
 _NOT_LOOPBACK = re.compile(r"^(?!https?://127\.0\.0\.1[:/])")
 _OFFLINE = [
@@ -28,7 +29,7 @@ def project(tmp_path, samples):
 @pytest.fixture
 def page():
     """Not shared between tests: Playwright's event loop would be in the way of the asyncio tests."""
-    chromium = program("chromium")
+    chromium = chromium_path()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=_OFFLINE)
         context = browser.new_context(viewport={"width": 1500, "height": 900})

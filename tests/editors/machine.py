@@ -48,6 +48,13 @@ def write_server(path):
     return starts
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def end_with_children(process):
     family = []
     with suppress(psutil.NoSuchProcess):

@@ -5,6 +5,7 @@ vim.notify = function(message)
 end
 vim.ui.open = function(url)
   table.insert(opened, url)
+  return nil, "the test is the browser"
 end
 
 local pending = ""

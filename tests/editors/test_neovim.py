@@ -5,8 +5,17 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from tests.editors.cases import JSON, XOSC, each_format
-from tests.editors.machine import CLIENTS, SERVER, bare_environment, lacking, program, until, write_server
+from tests.editors.cases import JSON, JSON_FIRST_ACTOR_LINE, XOSC, each_format, highlighted
+from tests.editors.machine import (
+    CLIENTS,
+    SERVER,
+    bare_environment,
+    has_ended,
+    lacking,
+    program,
+    until,
+    write_server,
+)
 from tests.editors.neovim import Neovim
 
 MISTAKES = "scenarios/mistakes.xosc"
@@ -59,6 +68,36 @@ def test_it_shows_a_hover_a_conversion_and_a_diagnostic(start, project, case):
     replace(nvim, case.good, case.bad)
     until(lambda: case.rule in nvim.rules(), case.rule)
     assert nvim.value("notes") == []
+
+
+def test_the_preview_follows_the_cursor_and_an_edit_leads_back_and_ends_with_the_editor(start, page):
+    nvim = start()
+    nvim.command(f"edit {JSON.file} | Roadlens preview")
+    url = nvim.until("opened[1]")
+    assert url.startswith("http://127.0.0.1:")
+    assert url in nvim.note("open")
+    page.goto(url)
+    page.get_by_role("button", name="GVT").wait_for()
+
+    nvim.keys("/69.444<CR>")
+    until(lambda: "GVT" in highlighted(page), "the actor under the cursor")
+    replace(nvim, "GVT", "Truck")
+    page.get_by_role("button", name="Truck").wait_for()
+
+    page.get_by_role("button", name="VUT").click()
+    nvim.until(f"vim.fn.line('.') == {JSON_FIRST_ACTOR_LINE}")
+
+    (server,) = psutil.Process(nvim.value("vim.fn.getpid()")).children()
+    nvim.quit()
+    until(lambda: has_ended(server), "the server's end")
+
+
+def test_the_code_action_opens_the_preview(start):
+    nvim = start()
+    nvim.command(f"edit {MISTAKES}")
+    nvim.rules()
+    nvim.lua("vim.lsp.buf.code_action({ apply = true, context = { only = { 'source.roadlens.preview' } } })")
+    assert nvim.until("opened[1]") in nvim.note("open")
 
 
 def test_a_second_description_replaces_the_one_in_its_buffer(start):
@@ -185,12 +224,3 @@ def test_the_help_has_every_command_and_the_log_opens(start):
         assert f"*:Roadlens-{name}*" in nvim.value("vim.fn.getline('.')")
     nvim.command("Roadlens log")
     nvim.until_editing("lsp.log")
-
-
-def test_the_server_ends_with_the_editor(start):
-    nvim = start()
-    nvim.command(f"edit {MISTAKES}")
-    nvim.rules()
-    (server,) = psutil.Process(nvim.value("vim.fn.getpid()")).children()
-    nvim.quit()
-    until(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE, "the server's end")

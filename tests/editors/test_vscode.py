@@ -5,12 +5,12 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.editors.cases import JSON, XOSC, each_format
+from tests.editors.cases import JSON, JSON_FIRST_ACTOR_LINE, XOSC, each_format, highlighted
 from tests.editors.machine import CLIENTS, SERVER, bare_environment, program, until, write_server
 from tests.editors.vscode import VsCode
 
 MISTAKES = "scenarios/mistakes.xosc"
-COMMANDS = {"describe": "roadlens: Generate the RoadRunner Description", "convert": "roadlens: Convert"}
+COMMANDS = {"describe": "roadlens: Generate the RoadRunner Description", "convert": "roadlens: Convert ("}
 PROBLEMS = "View: Toggle Problems"
 
 
@@ -61,6 +61,40 @@ def test_it_shows_a_hover_a_conversion_and_a_diagnostic(start, project, case):
     code.page.locator(".squiggly-error").first.wait_for()
     code.command(PROBLEMS)
     code.problem(case.rule).wait_for()
+
+
+def test_the_preview_follows_the_cursor_an_edit_and_a_restart_and_leads_back(start, project):
+    code, file = start(), project / JSON.file
+    code.open(file)
+    code.page.get_by_role("button", name="Open Preview to the Side").click()
+    preview = code.preview()
+    preview.get_by_role("button", name="GVT").wait_for()
+
+    code.go_to(file, '"x_m": 69.444')
+    until(lambda: "GVT" in highlighted(preview), "the actor under the cursor")
+    code.replace(file, "GVT", "Truck")
+    preview.get_by_role("button", name="Truck").wait_for()
+
+    preview.get_by_role("button", name="VUT").click()
+    code.until_at(f"Ln {JSON_FIRST_ACTOR_LINE},")
+    assert code.page.locator(".tab", has_text="ccrs.json").count() == 2  # the text and the preview
+
+    preview.locator("body").evaluate("body => body.dataset.old = 'yes'")
+    code.command("roadlens: Restart the Server")
+    preview.locator("body:not([data-old])").wait_for()
+    code.open(file)
+    code.replace(file, "VUT", "Ego")
+    preview.get_by_role("button", name="Ego").wait_for()
+
+
+def test_the_code_action_opens_the_preview_in_the_editor(start, project):
+    code = start()
+    code.open(project / XOSC.file)
+    code.go_to(project / XOSC.file, XOSC.hover_at)
+    code.hover(XOSC.hover_has)
+    code.command("Source Action...")
+    code.page.locator(".action-widget .monaco-list-row", has_text="preview").click(force=True)
+    code.preview().get_by_role("button", name="Walker").wait_for()
 
 
 def test_other_json_is_left_alone_until_it_becomes_a_scenario(start, project, tmp_path):

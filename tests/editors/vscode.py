@@ -15,6 +15,7 @@ _QUIET = {
     "files.autoSave": "off",
     "editor.minimap.enabled": False,
     "editor.hover.sticky": True,
+    "telemetry.telemetryLevel": "off",  # built-in extensions do not heed --disable-telemetry
     "git.enabled": False,
     "json.schemaDownload.enable": False,
     "extensions.autoCheckUpdates": False,
@@ -51,7 +52,7 @@ class VsCode:
         self.page.locator(".explorer-item").first.wait_for()
 
     def retry(self, attempt):
-        """Keys that come while a part of the window is still loading are lost, and a user presses them again."""
+        """Keys are lost while a part of the window is still loading, and a user presses them again."""
 
         def succeeds():
             try:

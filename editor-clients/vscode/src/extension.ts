@@ -6,7 +6,7 @@ import { Previews } from "./previews";
 import { Server } from "./server";
 import { provideCompletionItems } from "./snippets";
 
-const ACTIONS = ["describe", "handoff", "convert", "simulate"];
+const ACTIONS = ["describe", "handoff", "convert", "convert-valid", "simulate"];
 
 let running: Server | undefined;
 

@@ -73,7 +73,7 @@ export class Previews {
     try {
       await workspace.openTextDocument(preview.uri);
       const { id, html } = await client.sendRequest<{ id: unknown; html: string }>("roadlens/preview/open", { uri });
-      if (this.byFile.get(uri) !== preview) {
+      if (!this.awaitsPage(preview)) {
         this.notify("roadlens/preview/close", { id });
         return;
       }
@@ -81,10 +81,18 @@ export class Previews {
       preview.panel.webview.html = ""; // an unchanged page would not load again
       preview.panel.webview.html = html;
     } catch (error) {
+      if (!client.isRunning()) {
+        return; // the next server will be asked
+      }
       preview.panel.dispose();
       const cause = error instanceof Error ? error.message : String(error);
       void window.showErrorMessage(`roadlens has no preview: ${cause.replaceAll("](", "] (")}`);
     }
+  }
+
+  /** False if the panel was closed meanwhile, or got its page from another request. */
+  private awaitsPage(preview: Preview): boolean {
+    return this.byFile.get(preview.uri.toString()) === preview && preview.id === undefined;
   }
 
   private notify(method: string, params: object): void {
