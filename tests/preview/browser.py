@@ -49,15 +49,18 @@ async def drawn(page):
 
 
 async def pixel_of(page, x, y):
+    """Where a place in the world is in the window."""
     await drawn(page)
-    return await page.evaluate("([x, y]) => stage.camera.toScreen(x, y)", [x, y])
+    left, top = await page.evaluate("([x, y]) => stage.camera.toScreen(x, y)", [x, y])
+    return left, top + (await page.locator("#picture").bounding_box())["y"]
 
 
 async def colour_at(page, x, y, canvas="picture"):
     """What a canvas shows at a place in the world, as `#rrggbb`; None where it is clear."""
-    pixel = await pixel_of(page, x, y)
+    await drawn(page)
     *colour, alpha = await page.evaluate(
-        "([id, x, y]) => [...document.getElementById(id).getContext('2d').getImageData(x, y, 1, 1).data]",
-        [canvas, *pixel],
+        "([id, x, y]) => "
+        "[...byId(id).getContext('2d').getImageData(...stage.camera.toScreen(x, y), 1, 1).data]",
+        [canvas, x, y],
     )
     return f"#{bytes(colour).hex()}" if alpha else None

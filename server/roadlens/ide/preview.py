@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from roadlens.ide.languages import language_part
 from roadlens.ide.workspace import Analysis
-from roadlens.preview.scene import Picture, Scene
-from roadlens.source.findings import RefusalError, Severity, errors_in
+from roadlens.preview.scene import Picture, Point, Scene
+from roadlens.source.findings import Finding, RefusalError, Severity, errors_in
 from roadlens.source.wording import counted
 
 MOST_FINDINGS = 1000
@@ -21,5 +21,12 @@ def picture_of(analysis: Analysis) -> Picture:
     findings = errors + [finding for finding in analysis.findings if finding.severity is Severity.WARNING]
     if (rest := len(findings) - MOST_FINDINGS) > 0:
         scene = replace(scene, notes=[*scene.notes, f"Not marked: {counted(rest, 'more finding')}."])
-    focused = ((finding, scene.focus_at(finding.span.start)) for finding in findings[:MOST_FINDINGS])
-    return Picture(document, scene, [(finding, focus.at if focus else None) for finding, focus in focused])
+    return Picture(document, scene, [(each, _place_of(each, scene)) for each in findings[:MOST_FINDINGS]])
+
+
+def _place_of(finding: Finding, scene: Scene) -> Point | None:
+    # What RoadRunner lacks says nothing of where a scenario's actor is, and would put a pin on most.
+    if scene.actors and finding.rule.startswith("roadrunner-"):
+        return None
+    focus = scene.focus_at(finding.span.start)
+    return focus.at if focus else None

@@ -75,8 +75,12 @@ class Previews:
         self._followed[uri].preview.detach(page)
 
     def _diagnosed(self, file: OpenFile, diagnosis: Diagnosis) -> None:
-        if file.uri in self._followed and self._followed[file.uri].preview.is_watched:
-            self._redraw(file.uri)
+        for uri, followed in self._followed.items():
+            if followed.preview.is_watched and uri == file.uri:
+                self._redraw(uri)
+            elif not followed.preview.is_watched and uri not in self._session.open_files:
+                # Its picture would keep a whole map in memory.
+                self._followed[uri] = _Followed()
 
     def _redraw(self, uri: str) -> None:
         followed = self._followed[uri]

@@ -1,7 +1,8 @@
 """Where actors meet, among the times at which the poses of both are fixed."""
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -16,19 +17,25 @@ from roadlens.preview.scene import Actor, Contact, Track
 def first_contacts(actors: Sequence[Actor], duration_s: float) -> list[Contact]:
     """Of each pair in which one moves; the earliest first. Raises `SearchTooLongError`."""
     known = [actor for actor in actors if actor.footprint and (actor.tracks or actor.stands_still)]
-    pairs = ((a, b) for a, b in combinations(known, 2) if a.tracks or b.tracks)
-    return sorted(filter(None, (min(_meetings(a, b, duration_s), default=None) for a, b in pairs)))
-
-
-def _meetings(a: Actor, b: Actor, duration_s: float) -> Iterator[Contact]:
-    for one, other in product(_tracks(a, duration_s), _tracks(b, duration_s)):
-        start, end = float(max(one.times[0], other.times[0])), float(min(one.times[-1], other.times[-1]))
-        if start < end:
-            boxes = _moving(a, one, start), _moving(b, other, start)
-            if times := contact_times(boxes, [(0, 1)], end - start)[0]:
-                yield Contact(
-                    start + times.first_s, impact(*boxes, times.first_s).point, f"{a.name} and {b.name}"
-                )
+    stints = [(actor, track) for actor in known for track in _tracks(actor, duration_s)]
+    # Pairs that are both there from the same time on share one search.
+    pairs_from: defaultdict[float, list[tuple[int, int]]] = defaultdict(list)
+    for (i, (a, one)), (j, (b, other)) in combinations(enumerate(stints), 2):
+        start = float(max(one.times[0], other.times[0]))
+        if a is not b and (a.tracks or b.tracks) and start < min(one.times[-1], other.times[-1]):
+            pairs_from[start].append((i, j))
+    found: dict[tuple[Actor, Actor], Contact] = {}
+    for start, pairs in sorted(pairs_from.items()):
+        place_of = {stint: place for place, stint in enumerate({stint for pair in pairs for stint in pair})}
+        boxes = [_moving(*stints[stint], start) for stint in place_of]
+        ends = [float(min(stints[stint][1].times[-1] for stint in pair)) - start for pair in pairs]
+        met = contact_times(boxes, [(place_of[i], place_of[j]) for i, j in pairs], max(ends))
+        for (i, j), end, times in zip(pairs, ends, met, strict=True):
+            if times and times.first_s <= end:
+                a, b = stints[i][0], stints[j][0]
+                point = impact(boxes[place_of[i]], boxes[place_of[j]], times.first_s).point
+                found.setdefault((a, b), Contact(start + times.first_s, point, f"{a.name} and {b.name}"))
+    return sorted(found.values())
 
 
 def _tracks(actor: Actor, duration_s: float) -> Sequence[Track]:

@@ -8,7 +8,7 @@ from roadlens.geometry.pose import Floats, Pose
 from roadlens.preview.figures import body_of, placed
 from roadlens.preview.scene import Actor, Layer, Scene
 
-_LEAST_HALF_SIZE_M = np.array([22.0, 12.0])
+_LEAST_HALF_SIZE_M = np.array([26.0, 17.0])
 _NEARBY_M = 45.0
 _MARGIN = 1.12
 

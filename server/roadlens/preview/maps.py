@@ -138,13 +138,13 @@ class _Drawing:
         for row, at in zip(rows.tolist(), centres.between(*centres.locate(rows, shares)), strict=True):
             style = "lanelet-id" if plain[row] else "turn-id"
             self.layer.marks.append(Mark(style, _point(at), str(lanelets.relations[row].id)))
-        ahead, driven = np.minimum(3.5 / lengths, 0.3)[rows], ~lanelets.on_foot[rows] & (lengths[rows] > 2)
+        ahead, driven = np.minimum(4.5 / lengths, 0.3)[rows], ~lanelets.on_foot[rows] & (lengths[rows] > 2)
         for way, wanted in ((1, driven), (-1, driven & lanelets.two_way[rows])):
             step, into = centres.locate(rows[wanted], (shares + way * ahead)[wanted])
             at, heading = centres.between(step, into), np.angle(way * centres.directions[step])
-            self.layer.shapes += [
-                Shape("arrow", each) for each in stamped(ARROW, at[:, 0], at[:, 1], heading)
-            ]
+            looks = np.where(plain[rows[wanted]], "arrow", "turn-arrow").tolist()
+            arrows = stamped(ARROW, at[:, 0], at[:, 1], heading)
+            self.layer.shapes += [Shape(*each) for each in zip(looks, arrows, strict=True)]
 
     def _links(self, centres: Lines) -> None:
         """An arrow across each joint, from a lanelet into its successor."""

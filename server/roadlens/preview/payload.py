@@ -43,7 +43,7 @@ def batches(layer: Layer) -> list[Batch]:
     )
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def pack_ground(ground: Layer) -> Packed:
     return _pack(ground, {})
 

@@ -27,6 +27,7 @@ _STYLE_BY_LANE_TYPE = {
     "biking": "cycle-lane",
     "parking": "parking",
 }
+_RANK_OF_A_SIDE_LANE = 2
 _SIGNPOST_EVERY_M = 40.0
 _MOST_SIGNPOSTS = 500
 _ROOM_FOR_A_SIGNPOST_M = 1.4
@@ -82,7 +83,8 @@ def road_ground(network: RoadNetwork) -> RoadGround:
             first = len(ground.layer.ribbons)
             _draw_road(ground, road)
             for ribbon in ground.layer.ribbons[first:]:
-                in_junction[road.junction] += ribbon.rows[:, 2:4], ribbon.rows[:, 6:8]
+                if ribbon.rank < _RANK_OF_A_SIDE_LANE:
+                    in_junction[road.junction] += ribbon.rows[:, 2:4], ribbon.rows[:, 6:8]
         else:
             ground.broken.append(element.get("id", "?"))
     for element in network.xml.root.iterchildren("junction"):
@@ -112,8 +114,11 @@ def _draw_road(ground: RoadGround, road: Road) -> None:
             )
     for s in _spread(0, road.length, 3 * _SIGNPOST_EVERY_M).tolist():
         section = road.section(s)
-        leftmost = section.edges(max([0, *section.lanes]), s)[1]
-        pose = road.pose(s, section.center(min([0, *section.lanes]), s) if road.junction else leftmost + 2.5)
+        paved = [lane.id for lane in section.lanes.values() if _STYLE_BY_LANE_TYPE.get(lane.type) != "verge"]
+        leftmost = section.edges(max([0, *paved]), s)[1]
+        pose = road.pose(
+            s, section.center(min(paved, key=abs, default=0), s) if road.junction else leftmost + 2.5
+        )
         layer.marks.append(
             Mark("turn-id" if road.junction else "road-id", (pose.x, pose.y), f"road {road.id}", item)
         )
@@ -144,7 +149,7 @@ def _draw_lane(
     layer.shapes.append(Shape(style, outline, item))
     forward, backward = (road.allows(lane.id, section.start, along_s) for along_s in (True, False))
     rows = np.column_stack([sampled.s, sampled.heading_rad, inner, outer])
-    rank = 2 * (not lane.is_driving) + bool(road.junction)
+    rank = _RANK_OF_A_SIDE_LANE * (not lane.is_driving) + bool(road.junction)
     layer.ribbons.append(Ribbon(road.id, lane.id, rank, not forward, rows, item))
 
     s = _spread(section.start, section.end, _SIGNPOST_EVERY_M)
@@ -156,7 +161,7 @@ def _draw_lane(
             step = sampled.between(centre, at + way * 0.1) - sampled.between(centre, at - way * 0.1)
             places = sampled.between(centre, at)
             arrows = stamped(ARROW, places[:, 0], places[:, 1], np.arctan2(step[:, 1], step[:, 0]))
-            layer.shapes += [Shape("arrow", arrow) for arrow in arrows]
+            layer.shapes += [Shape("turn-arrow" if road.junction else "arrow", arrow) for arrow in arrows]
     if not road.junction:
         label = "side-lane-id" if style in ("verge", "walkway") else "lane-id"
         layer.marks += [Mark(label, (x, y), str(lane.id)) for x, y in sampled.between(centre, s).tolist()]

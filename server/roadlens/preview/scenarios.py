@@ -1,7 +1,6 @@
 """An OpenSCENARIO scenario or catalog as a scene."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from roadlens.geometry.polyline import Polyline
 from roadlens.geometry.pose import Floats, Pose
 from roadlens.opendrive.routing import RoutePath
 from roadlens.openscenario.entities import Entity
-from roadlens.openscenario.nodes import Node, UnknownError
+from roadlens.openscenario.nodes import BrokenError, Node, UnknownError
 from roadlens.openscenario.positions import POSITION_TAGS
 from roadlens.openscenario.reading import Reading
 from roadlens.openscenario.scenario import Scenario
@@ -75,8 +74,13 @@ class _Drawing:
         drawers = {"Route": self._route, "Trajectory": self._trajectory}
         for node in (*scenario.tree.all(*drawers), *scenario.tree.all(*POSITION_TAGS)):
             if not any(outer in scenario.storyboard.inactive for outer in node.ancestors()):
-                with suppress(UnknownError):
+                try:
                     drawers.get(node.tag, self._position)(node)
+                except BrokenError:
+                    pass  # A finding says so.
+                except UnknownError as error:
+                    line = (item := self._item("", node)).document.place(item.span.start).line
+                    self.notes.append(f"Not drawn: the {node.tag} on line {line}, since {error}.")
 
     def focus(self, node: Node) -> Focus | None:
         """Nothing for a position that has no place: the place of its actor would pass for it."""
@@ -151,7 +155,7 @@ class _Drawing:
             self._focus_of[node.parent] = focus
         # One that only gives a position its frame is nobody's way.
         is_frame = node.ancestor(*POSITION_TAGS) is not None
-        style = "frame" if is_frame else self._style(kind, node, "path")
+        style = "outline" if is_frame else self._style(kind, node, "path")
         self.layer.shapes.append(Shape(style, points, item))
         line = Polyline(np.column_stack([points[:, :2], np.zeros(len(points))]))
         if line.length > 0 and not is_frame:
@@ -160,11 +164,9 @@ class _Drawing:
 
     def _position(self, node: Node) -> None:
         holders = list(node.ancestors())
-        if any(outer.tag in ("Trajectory", *POSITION_TAGS) for outer in holders):
+        if any(outer in self._placing or outer.tag in ("Trajectory", *POSITION_TAGS) for outer in holders):
             return
         pose, condition = self._positions.locate(node).pose, node.ancestor("Condition")
-        if any(outer in self._placing for outer in holders):
-            return
         if condition:
             style, text, title = "trigger", condition.name, f"condition {condition.name}"
         else:

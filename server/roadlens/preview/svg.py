@@ -31,6 +31,7 @@ def svg_of(picture: Picture) -> str:
         f'width="{_WIDTH}" height="{sheet.height}" font-family="system-ui, sans-serif" font-size="12" '
         'stroke-linejoin="round">',
         f"<title>{_text(picture.document.path.name)}</title>",
+        f"<desc>{_text(' '.join(scene.notes))}</desc>",
         f"<style>{_rules(0)}@media (prefers-color-scheme:dark){{{_rules(1)}}}</style>",
         f'<rect class="background" width="{_WIDTH}" height="{sheet.height}"/>',
         *sheet.shapes(scene.ground),
@@ -39,10 +40,6 @@ def svg_of(picture: Picture) -> str:
         *actors,
         *(sheet.finding(each.severity.value, at, each.message) for each, at in picture.findings[::-1] if at),
         sheet.scale_bar(),
-        *(
-            f'<text class="ink" x="16" y="{24 + row * _LINE_HEIGHT}">{_text(note)}</text>'
-            for row, note in enumerate(scene.notes)
-        ),
         "</svg>\n",
     ]
     return "\n".join(parts)
@@ -110,7 +107,7 @@ class _Sheet:
             yield f"{self._path(box, True)}</g>"
             yield f'<g class="on-colour" opacity=".55">{self._path(wedge, True)}</g>'
         above, below = float(box[:, 1].min()) - 16, float(box[:, 1].max()) + 16
-        rows = [row for step in range(4) for row in (above - step * 21, below + step * 21)]
+        rows = [row for step in range(4) for row in (below + step * 21, above - step * 21)]
         row = next((row for row in rows if self._take(x, row, actor.name)), above)
         yield self._badge(x, row, actor.name, actor.style, "on-colour")
 

@@ -29,13 +29,18 @@ function standingAt(actor, time) {
   return { actor, x, y, heading, fixed, caption: actor.name + (fixed ? pace : ` at ${decimal(when, 2)} s`) };
 }
 
-/** Its box on the screen, x and y in turn. @param {Camera} camera @param {Standing} standing @param {number[]} figure */
+/** A figure in its frame as pixels, x and y in turn. @param {Camera} camera @param {Standing} standing @param {number[]} figure */
 function onScreen(camera, { x, y, heading }, figure) {
   const [left, top] = camera.toScreen(x, y);
   const [cos, sin] = [Math.cos(heading) * camera.scale, Math.sin(heading) * camera.scale];
   return figure.map((value, i) =>
     i % 2 ? top - figure[i - 1] * sin - value * cos : left + value * cos - figure[i + 1] * sin,
   );
+}
+
+/** @param {Bounds} room @param {number} x @param {number} y @returns {Point} */
+function nearestIn([left, top, right, bottom], x, y) {
+  return [Math.min(Math.max(x, left), right), Math.min(Math.max(y, top), bottom)];
 }
 
 /**
@@ -69,12 +74,18 @@ function paintActors(painter, standings, highlighted) {
     painter.taken.push(room);
     return { ...standing, fill, box, room, x, y };
   });
-  const covered = bodies.map(({ actor, caption, fixed, fill, box, room, x, y }) => {
-    const rows = [0, 1, 2, 3].flatMap((step) => [room[1] - 16 - 21 * step, room[3] + 16 + 21 * step]);
-    const label = painter.label(caption, x, rows, fixed ? fill : background, fixed ? onColour : ink, fixed);
+  const covered = bodies.map(({ actor, caption, fixed, fill, box, room, x, y, heading }) => {
+    // Beside the actor, since its way ahead and behind is what one looks at.
+    const spots = [7, 28, 49].flatMap((gap) => {
+      const { above, below, right, left } = spotsAround(room, gap);
+      return Math.abs(Math.sin(heading)) > 0.8 ? [right, left, above, below] : [below, above, right, left];
+    });
+    const label = painter.label(caption, spots, fixed ? fill : background, fixed ? onColour : ink, fixed);
     if (label) {
-      const leader = label[3] < y ? [x, label[3], x, room[1]] : [x, label[1], x, room[3]];
+      const leader = [...nearestIn(label, x, y), ...nearestIn(room, ...nearestIn(label, x, y))];
+      pen.globalCompositeOperation = "destination-over";
       painter.paint(trace(new Path2D(), leader, [0, 0], false), null, fill);
+      pen.globalCompositeOperation = "source-over";
     }
     /** @type {(x: number, y: number) => boolean} */
     const covers = (atX, atY) =>

@@ -42,7 +42,7 @@ class Camera {
   /** Leaves room for the panels. @param {Bounds} bounds */
   fit([left, bottom, right, top]) {
     const width = Math.max(this.width - 100, this.width / 2);
-    const height = Math.max(this.height - 110, this.height / 2);
+    const height = Math.max(this.height - 80, this.height / 2);
     [this.x, this.y] = [(left + right) / 2, (bottom + top) / 2];
     this.scale = Math.max(Math.min(width / (right - left), height / (top - bottom)), LEAST_SCALE);
   }

@@ -7,6 +7,8 @@ const LONGEST_LABEL = 60;
 const PIN_RISE = 14;
 const PIN = new Path2D("M0 0l-6-9.5a7.5 7.5 0 1 1 12 0z");
 
+/** @typedef {[x: number, y: number, side: number]} Spot A text lies left of x for -1, and right of it for 1. */
+
 /** One pass over a canvas. It remembers where its texts stand, so that they do not cover each other. */
 class Painter {
   /** @type {Bounds[]} */
@@ -73,37 +75,50 @@ class Painter {
   }
 
   /** @param {Mark[]} marks */
-  marks(marks) {
+  #inView(marks) {
     const { camera } = this;
     const bounds = camera.bounds(40);
     camera.inPixels(this.pen);
-    for (const [name, worldX, worldY, text] of marks) {
-      const style = setup.styles[name];
-      if (camera.scale < style.from_scale || !overlap(bounds, [worldX, worldY, worldX, worldY])) continue;
-      const [x, y] = camera.toScreen(worldX, worldY);
-      if (style.symbol === "text") this.label(text, x, [y], null, style.fill);
-      else if (style.symbol === "badge") this.label(text, x, [y], style.fill, style.stroke);
-      else {
-        this.paint(symbolAt(style.symbol, x, y, style.radius), style.fill, style.stroke, style.width);
-        const rows = [13, 33].flatMap((gap) => [y + style.radius + gap, y - style.radius - gap]);
-        if (camera.scale >= style.text_from_scale) this.label(text, x, rows, setup.colours.background, setup.colours.ink);
+    return marks
+      .filter(([name, x, y]) => overlap(bounds, [x, y, x, y]) && camera.scale >= setup.styles[name].from_scale)
+      .map(([name, x, y, text]) => ({ style: setup.styles[name], at: camera.toScreen(x, y), text }));
+  }
+
+  /** @param {Mark[]} marks */
+  symbols(marks) {
+    for (const { style, at } of this.#inView(marks)) {
+      if (style.symbol === "dot" || style.symbol === "diamond") {
+        this.paint(symbolAt(style.symbol, ...at, style.radius), style.fill, style.stroke, style.width);
+      }
+    }
+  }
+
+  /** @param {Mark[]} marks */
+  texts(marks) {
+    const { background, ink } = setup.colours;
+    for (const { style, at: [x, y], text } of this.#inView(marks)) {
+      if (style.symbol === "text") this.label(text, [[x, y, 0]], null, style.fill);
+      else if (style.symbol === "badge") this.label(text, [[x, y, 0]], style.fill, style.stroke);
+      else if (this.camera.scale >= style.text_from_scale) {
+        const { above, below, right, left } = spotsAround([x - 4, y - 4, x + 4, y + 4], 5);
+        this.label(text, [below, above, right, left], background, ink);
       }
     }
   }
 
   /**
-   * In the first of the rows that is free; with none it is left out. Gives the room that it took.
-   * @param {string} text @param {number} x @param {number[]} rows @param {Colours | null} fill @param {Colours | null} ink
+   * At the first of the spots that is free; with none it is left out. Gives the room that it took.
+   * @param {string} text @param {Spot[]} spots @param {Colours | null} fill @param {Colours | null} ink
    */
-  label(text, x, rows, fill, ink, bold = false) {
+  label(text, spots, fill, ink, bold = false) {
     if (!text || !ink) return undefined;
     const { pen } = this;
     const shown = text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL)}…` : text;
     pen.font = `${bold ? "600 12px" : "11px"} ${FONT}`;
     const half = pen.measureText(shown).width / 2 + (fill ? 6 : 1);
     const rise = fill ? LABEL_HEIGHT / 2 : 6;
-    const room = rows
-      .map((y) => /** @type {Bounds} */ ([x - half, y - rise, x + half, y + rise]))
+    const room = spots
+      .map(([x, y, side]) => /** @type {Bounds} */ ([x + (side - 1) * half, y - rise, x + (side + 1) * half, y + rise]))
       .find((wanted) => !this.taken.some((other) => overlap(wanted, other)));
     if (room) {
       this.taken.push(room);
@@ -111,7 +126,7 @@ class Painter {
       path.roundRect(room[0], room[1], 2 * half, 2 * rise, 5);
       this.paint(path, fill, null);
       pen.fillStyle = ink[this.theme];
-      pen.fillText(shown, x, room[1] + rise + 0.5);
+      pen.fillText(shown, room[0] + half, room[1] + rise + 0.5);
     }
     return room;
   }
@@ -167,4 +182,10 @@ function symbolAt(symbol, x, y, radius) {
   if (symbol === "dot") path.arc(x, y, radius, 0, 2 * Math.PI);
   else trace(path, [x - radius, y, x, y - radius, x + radius, y, x, y + radius], [0, 0], true);
   return path;
+}
+
+/** @param {Bounds} room @param {number} gap @returns {Record<"above" | "below" | "right" | "left", Spot>} */
+function spotsAround([left, top, right, bottom], gap) {
+  const [x, y, rise] = [(left + right) / 2, (top + bottom) / 2, gap + LABEL_HEIGHT / 2];
+  return { above: [x, top - rise, 0], below: [x, bottom + rise, 0], right: [right + gap, y, 1], left: [left - gap, y, -1] };
 }

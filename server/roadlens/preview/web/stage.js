@@ -133,8 +133,10 @@ class Stage {
     );
     const pins = picture.findings.filter(({ at }) => at && painter.roomForPin(at));
     for (const [, x, y] of [...contacts, ...this.figures.marks]) painter.keepClear([x, y]);
+    for (const { marks } of [this.ground.layer, this.figures]) painter.symbols(marks);
     this.#bodies = paintActors(painter, this.standings(), highlight?.among === "figures" ? highlight.index : -1);
-    for (const marks of [contacts, this.figures.marks, this.ground.layer.marks]) painter.marks(marks);
+    painter.symbols(contacts);
+    for (const marks of [contacts, this.figures.marks, this.ground.layer.marks]) painter.texts(marks);
     if (highlight?.at && String(highlight.at) !== String(this.placeOf(highlight))) {
       painter.ring(highlight.at, setup.colours.highlight, 9);
     }

@@ -1,0 +1,107 @@
+"""Small scenarios, and the pictures of texts."""
+
+from pathlib import Path
+from xml.sax.saxutils import quoteattr
+
+from roadlens.ide.preview import picture_of
+from roadlens.ide.workspace import Workspace
+from roadlens.source.text import Document
+
+HOSTILE = "</script><img src=x onerror=document.title='owned'>"
+
+
+def picture(text, name="test.xosc", folder=Path("/nowhere")):
+    return picture_of(Workspace({"target": "none"}).analyse(Document(folder / name, text)))
+
+
+def shapes(layer, style):
+    return [shape for shape in layer.shapes if shape.style == style]
+
+
+def world(x, y, h=None):
+    heading = "" if h is None else f' h="{h}"'
+    return f'<Position><WorldPosition x="{x}" y="{y}"{heading}/></Position>'
+
+
+def teleport(position):
+    return f"<PrivateAction><TeleportAction>{position}</TeleportAction></PrivateAction>"
+
+
+def speed(value):
+    return (
+        "<PrivateAction><LongitudinalAction><SpeedAction>"
+        '<SpeedActionDynamics dynamicsShape="step" dynamicsDimension="time" value="0"/>'
+        f'<SpeedActionTarget><AbsoluteTargetSpeed value="{value}"/></SpeedActionTarget>'
+        "</SpeedAction></LongitudinalAction></PrivateAction>"
+    )
+
+
+def polyline(*vertices):
+    """Each is a time, x, y and perhaps a heading."""
+    return f"<Polyline>{''.join(_vertex(*vertex) for vertex in vertices)}</Polyline>"
+
+
+def _vertex(time, *place):
+    return f'<Vertex time="{time}">{world(*place)}</Vertex>'
+
+
+def follow(shape, domain="relative", scale=1, offset=0):
+    timing = f'<Timing domainAbsoluteRelative="{domain}" scale="{scale}" offset="{offset}"/>'
+    return (
+        '<PrivateAction><RoutingAction><FollowTrajectoryAction><TrajectoryRef><Trajectory name="way" '
+        f'closed="false"><Shape>{shape}</Shape></Trajectory></TrajectoryRef>'
+        f"<TimeReference>{timing if domain else '<None/>'}</TimeReference>"
+        '<TrajectoryFollowingMode followingMode="position"/>'
+        "</FollowTrajectoryAction></RoutingAction></PrivateAction>"
+    )
+
+
+def after(seconds):
+    test = f'<SimulationTimeCondition rule="greaterThan" value="{seconds}"/>'
+    return f"<ByValueCondition>{test}</ByValueCondition>"
+
+
+def reaching(position, tolerance=2):
+    return (
+        '<ByEntityCondition><TriggeringEntities triggeringEntitiesRule="any"><EntityRef entityRef="Ego"/>'
+        f'</TriggeringEntities><EntityCondition><ReachPositionCondition tolerance="{tolerance}">{position}'
+        "</ReachPositionCondition></EntityCondition></ByEntityCondition>"
+    )
+
+
+def event(action, condition, name="Go"):
+    return (
+        f'<Event name="{name}" priority="parallel"><Action name="{name}Action">{action}</Action>'
+        f'<StartTrigger><ConditionGroup><Condition name="{name}When" delay="0" conditionEdge="none">'
+        f"{condition}</Condition></ConditionGroup></StartTrigger></Event>"
+    )
+
+
+def scenario(inits, events="", road=None):
+    """`inits` has each entity's actions, and the events are Ego's. A box is 4 by 2 m, centred 1 m ahead."""
+    body = (
+        '<MiscObject name="box" miscObjectCategory="obstacle" mass="1"><BoundingBox>'
+        '<Center x="1" y="0" z="0"/><Dimensions length="4" width="2" height="1"/></BoundingBox></MiscObject>'
+    )
+    entities = "".join(f"<ScenarioObject name={quoteattr(name)}>{body}</ScenarioObject>\n" for name in inits)
+    private = "".join(
+        f"<Private entityRef={quoteattr(name)}>\n{each}</Private>\n" for name, each in inits.items()
+    )
+    story = events and (
+        '<Story name="Story"><Act name="Act"><ManeuverGroup name="Group" maximumExecutionCount="1">'
+        '<Actors selectTriggeringEntities="false"><EntityRef entityRef="Ego"/></Actors>'
+        f'<Maneuver name="Maneuver">{events}</Maneuver></ManeuverGroup></Act></Story>\n'
+    )
+    network = f'<LogicFile filepath="{road}"/>' if road else ""
+    return (
+        '<OpenSCENARIO><FileHeader revMajor="1" revMinor="3" '
+        'date="2026-01-01T00:00:00" author="" description=""/>\n'
+        f"<CatalogLocations/><RoadNetwork>{network}</RoadNetwork>\n<Entities>\n{entities}</Entities>\n"
+        f"<Storyboard><Init><Actions>\n{private}</Actions></Init>\n{story}</Storyboard></OpenSCENARIO>\n"
+    )
+
+
+def crash(name="Ego", east=0, north=0):
+    """At 10 m/s its front, 3 m ahead, meets the rear of Wall at x = 39 after 3.6 s."""
+    way = polyline((0, east, north), (5, east + 50, north))
+    return scenario({name: follow(way), "Wall": teleport(world(east + 40, north))})
