@@ -113,3 +113,12 @@ def test_a_terminal_gets_progress_on_standard_error(samples):
     os.close(screen)
     os.close(terminal)
     assert ("%" in shown, "Vehicles.xosc" in shown, json.loads(result.stdout)["files"]) == (True, True, 2)
+
+
+def test_a_large_folder_gives_the_same_report_in_the_same_order(roadlens, project):
+    paths = [project.write(f"many/{n:02}.xosc", embed(lane(70, -3 - n))) for n in range(40)]
+    command = [sys.executable, "-m", "roadlens", "check", project.folder / "many", "--format", "json"]
+    together = json.loads(subprocess.run(command, capture_output=True).stdout)["findings"]
+    assert together == [
+        json.loads(roadlens("check", path, "--format", "json").stdout)["findings"][0] for path in paths
+    ]

@@ -235,3 +235,25 @@ def test_relative_positions_are_checked_against_the_road(project):
     project.expect(
         "s-beyond-road", '<RelativeRoadPosition entityRef="Ego" ds="«-30»" dt="0"/>', saying="10 m past"
     )
+
+
+@pytest.mark.parametrize(
+    "position",
+    [
+        '<LanePosition roadId="1" laneId="-1" s="70" offset="«1e308»"/>',
+        '<WorldPosition x="«INF»" y="0"/>',
+        along(quarter_circle().replace('weight="1"', 'weight="«1e308»"', 1), 1),
+    ],
+)
+def test_a_number_that_would_overflow_is_named(project, position):
+    project.expect("invalid-position", position, saying="beyond the limit")
+
+
+def test_infinity_may_stand_for_no_limit(project):
+    limits = '<DynamicConstraints maxSpeed="INF"/>'
+    project.expect(
+        "",
+        inside(
+            'LongitudinalDistanceAction entityRef="Ego" distance="9" freespace="1" continuous="1"', limits
+        ),
+    )

@@ -6,11 +6,10 @@ from pathlib import Path
 import click
 
 from roadlens.cli import machine_reports
+from roadlens.cli.batch import check_all
 from roadlens.cli.progress import terminal_progress
-from roadlens.cli.text_report import render_findings
-from roadlens.ide.checking import PlacedFinding, check_file, files_in
+from roadlens.ide.checking import files_in
 from roadlens.ide.settings import TARGETS
-from roadlens.ide.workspace import Workspace
 from roadlens.source.findings import Severity
 from roadlens.source.wording import counted, printable
 
@@ -28,27 +27,23 @@ _MACHINE_REPORTS = {
 @click.option("--fix", is_flag=True, help="Apply the safe fixes, and report what is left.")
 def check(paths: tuple[Path, ...], form: str, target: str | None, fix: bool) -> None:
     """Check files and folders."""
-    workspace = Workspace({"target": target} if target else {})
-    files, findings, texts, skipped = files_in(paths), list[PlacedFinding](), [], []
-    checked_count = fixed_count = 0
+    files, results, skipped = files_in(paths), [], []
     with terminal_progress() as progress:
-        for done, path in enumerate(files):
-            progress(done / len(files), path.name)
-            if checked := check_file(workspace, path, fix=fix):
-                checked_count += 1
-                fixed_count += checked.fixes_applied
-                findings += checked.placed()
-                if form == "text":
-                    texts.append(render_findings(checked.document, checked.findings))
-            elif path in paths:
-                skipped.append(path)
-    click.echo(
-        "".join(texts) if form == "text" else _MACHINE_REPORTS[form](checked_count, findings), nl=False
-    )
+        for done, result in enumerate(check_all(files, target, form == "text", fix)):
+            progress((done + 1) / len(files), files[done].name)
+            if result:
+                results.append(result)
+            elif files[done] in paths:
+                skipped.append(files[done])
+    findings = [finding for result in results for finding in result.findings]
+    if form == "text":
+        click.echo("".join(result.text for result in results), nl=False)
+    else:
+        click.echo(_MACHINE_REPORTS[form](len(results), findings), nl=False)
     for path in skipped:
         click.echo(f"skipped {printable(str(path))}: it is not a scenario or a map", err=True)
     severities = Counter(finding.severity for finding in findings)
-    click.echo(_summary(checked_count, severities, fixed_count), err=True)
+    click.echo(_summary(len(results), severities, sum(result.fixes_applied for result in results)), err=True)
     if severities[Severity.ERROR]:
         raise SystemExit(1)
 

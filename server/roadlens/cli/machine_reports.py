@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -22,6 +21,8 @@ def as_json(files: int, findings: Sequence[PlacedFinding]) -> str:
 
 
 def as_sarif(files: int, findings: Sequence[PlacedFinding]) -> str:
+    from importlib.metadata import version
+
     rules = [_sarif_rule(name) for name in sorted({finding.rule for finding in findings})]
     run = {
         "tool": {"driver": {"name": "roadlens", "version": version("roadlens"), "rules": rules}},

@@ -1,6 +1,8 @@
 """The entry point. Exit status: 0 fine, 1 errors in the input, 2 a wrong call."""
 
+import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -33,11 +35,17 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="roadlens", message="roadlens %(version)s")
-def roadlens() -> None:
+@click.pass_context
+def roadlens(context: click.Context) -> None:
     """Check driving scenarios and maps, see where things are, and convert to RoadRunner."""
+    if context.invoked_subcommand != "serve":
+        # At Python's default, looking for garbage takes half the time on a large file and finds none.
+        gc.set_threshold(100_000, 10, 100)
 
 
 def main() -> None:
+    # Our arrays are too small to gain from BLAS threads, which cost time at the start and spoil a fork.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

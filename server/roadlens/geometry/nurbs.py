@@ -9,6 +9,7 @@ from roadlens.geometry.polyline import Polyline
 from roadlens.geometry.pose import Floats, Pose
 
 MAX_ORDER = 32
+_TINY = 1e-12
 _SAMPLES = 200_000
 _MOST_PER_SPAN, _FEWEST_PER_SPAN = 1000, 8
 
@@ -20,9 +21,9 @@ def nurbs_fault(order: int, weights: Sequence[float], knots: Sequence[float]) ->
         return f"the order must be from 2 to {min(count, MAX_ORDER)} with {count} control points, not {order}"
     if len(knots) != count + order:
         return f"{count} control points of order {order} need {count + order} knots, not {len(knots)}"
-    if list(knots) != sorted(knots) or knots[order - 1] == knots[count]:
+    if list(knots) != sorted(knots) or knots[count] - knots[order - 1] < _TINY:
         return "the knots must rise"
-    return "every weight must be above 0" if min(weights) <= 0 else None
+    return "every weight must be above 0" if min(weights) < _TINY else None
 
 
 class Nurbs:
@@ -30,6 +31,7 @@ class Nurbs:
         """`points` is N by 3. The rest must pass `nurbs_fault`."""
         from scipy.interpolate import BSpline
 
+        knots = np.round(knots, 12).tolist()  # a span of next to nothing would overflow the basis
         homogeneous = np.column_stack([points, np.ones(len(points))]) * np.array(weights)[:, None]
         self._spline = BSpline(np.array(knots, dtype=float), homogeneous, order - 1)
         breaks = np.unique(knots[order - 1 : len(points) + 1])

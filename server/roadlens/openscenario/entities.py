@@ -13,6 +13,7 @@ _CATEGORY_ATTRIBUTES = {
     "MiscObject": "miscObjectCategory",
     "ExternalObjectReference": "",
 }
+_LARGEST_M = 1e6
 _TAG_BY_OBJECT_TYPE = {"vehicle": "Vehicle", "pedestrian": "Pedestrian", "miscellaneous": "MiscObject"}
 
 
@@ -89,6 +90,7 @@ def _size(body: Node) -> Size | None:
     try:
         center, sizes = body.need("BoundingBox", "Center"), body.need("BoundingBox", "Dimensions")
         offset = (center.number("x"), center.number("y"), center.number("z"))
-        return Size(sizes.number("length"), sizes.number("width"), sizes.number("height"), offset)
+        extent = (sizes.number("length"), sizes.number("width"), sizes.number("height"))
+        return Size(*extent, offset) if max(map(abs, extent + offset)) < _LARGEST_M else None
     except BrokenError:
         return None

@@ -126,9 +126,16 @@ class Evaluator:
 
     def _unknown(self, node: Node, attribute: str, reference: Reference) -> None:
         name, rule, fixes = reference.name, UNKNOWN_PARAMETER, []
+        if not self._report.may_advise():
+            problem = self._report.problem(
+                node, attribute, f"there is no parameter ${name}", within=reference.span
+            )
+            self._report.add(rule, problem)
+            return
         siblings = _declarations_beside(node)
         if loop := _loop(siblings, name, node.name):
-            if min(map(list(siblings).index, loop)) < list(siblings).index(node.name):
+            members = set(loop)
+            if next(other for other in siblings if other in members) != node.name:
                 return  # said at the first of them
             rule, message = CYCLE, f"{node.name} is defined by itself: {' uses '.join([node.name, *loop])}"
         elif name in siblings:

@@ -1,12 +1,18 @@
 """What the scenario fixes of how an actor moves."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar
+
 from roadlens.openscenario.entities import Entity
 from roadlens.openscenario.lanes import SIDEWAYS_TAGS
 from roadlens.openscenario.nodes import Node, UnknownError
 from roadlens.openscenario.scenario import Scenario
 from roadlens.openscenario.speeds import sets_speed_at_once, start_speed
 from roadlens.openscenario.storyboard import Action
+from roadlens.openscenario.world import PLACING_TAGS
 
+Result = TypeVar("Result")
 _PACE_TAGS = ("SpeedAction", "SpeedProfileAction", "LongitudinalDistanceAction", "SynchronizeAction")
 _CONTROL_TAGS = (
     "AssignControllerAction",
@@ -16,6 +22,20 @@ _CONTROL_TAGS = (
 )
 
 
+def _once_per_entity(work: Callable[[Scenario, str], Result]) -> Callable[[Scenario, str], Result]:
+    """Rules ask for each action, and each answer looks at all of the entity's actions."""
+
+    @wraps(work)
+    def remembered(scenario: Scenario, name: str) -> Result:
+        if (work, name) not in scenario.known:
+            scenario.known[work, name] = work(scenario, name)
+        result: Result = scenario.known[work, name]
+        return result
+
+    return remembered
+
+
+@_once_per_entity
 def is_scripted(scenario: Scenario, name: str) -> bool:
     """Whether only the storyboard moves an entity: no controller, no command and no tractor."""
     entity = scenario.entities.by_name.get(name)
@@ -32,6 +52,7 @@ def is_timed(action: Node) -> bool:
     return bool(action.each("TimeReference", "Timing"))
 
 
+@_once_per_entity
 def constant_speed(scenario: Scenario, name: str) -> float | None:
     """The speed that an entity keeps from start to end, if it does."""
     for action in scenario.storyboard.actions_of[name]:
@@ -49,6 +70,7 @@ def constant_speed(scenario: Scenario, name: str) -> float | None:
         return None
 
 
+@_once_per_entity
 def steering_actions(scenario: Scenario, name: str) -> list[Action]:
     """All that takes an entity out of the lane in which Init puts it."""
     return [
@@ -56,6 +78,12 @@ def steering_actions(scenario: Scenario, name: str) -> list[Action]:
         for action in scenario.storyboard.actions_of[name]
         if action.node.tag in SIDEWAYS_TAGS and (action.holder or action.node.tag != "TeleportAction")
     ]
+
+
+@_once_per_entity
+def jumps(scenario: Scenario, name: str) -> bool:
+    """Whether an entity is put somewhere else after Init."""
+    return any(action.node.tag in PLACING_TAGS for action in steering_actions(scenario, name))
 
 
 def is_road_vehicle(entity: Entity) -> bool:

@@ -35,7 +35,7 @@ def as_on_disk(files: Files, folder: Path, written: str) -> str | None:
         return None
     for index in range(0, len(parts), 2):
         if parts[index] not in ("", ".", ".."):
-            names = [path.name for path in files.listing(folder)]
+            names = files.names_in(folder)
             if parts[index] not in names:
                 matches = [name for name in names if name.casefold() == parts[index].casefold()]
                 if len(matches) != 1:

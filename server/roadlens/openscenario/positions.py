@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from roadlens.geometry.pose import Pose
-from roadlens.opendrive.network import BrokenRoadError
+from roadlens.opendrive.network import BrokenRoadError, RoadNetwork
 from roadlens.opendrive.road import RoadPoint
 from roadlens.opendrive.routing import NoRouteError, RoutePath, plan_route
 from roadlens.opendrive.travel import Advanced, ForkError, RoadEndError, advance, advance_road
@@ -18,7 +19,7 @@ from roadlens.openscenario.rules.roads import INVALID_POSITION, NO_ROUTE, S_BEYO
 from roadlens.openscenario.trajectories import ShapeReader, Trajectory, missing_entry, trajectory_in
 from roadlens.source.wording import number
 
-MAX_COORDINATE_M = 1e9
+MAX_MAGNITUDE = 1e10
 _DRIVING_DIRECTION, _S_AXIS = "the lane's driving direction", "the road's s axis"
 _FROM_DRIVING_DIRECTION = (
     "The heading counts from the lane's driving direction, as in esmini; others use the s axis."
@@ -28,6 +29,8 @@ _MIRRORED = (
     "as the standard says; with dsLane esmini mirrors them here."
 )
 _LATE = "esmini ignores an Orientation that comes after InRoutePosition; the standard allows either order."
+_MOST_ROUTES_KEPT = 256
+_ROUTES: WeakKeyDictionary[RoadNetwork, dict[object, RoutePath]] = WeakKeyDictionary()
 
 Result = TypeVar("Result")
 
@@ -55,7 +58,7 @@ class Positions:
         return self.locate(holder.choice())
 
     def trajectory(self, node: Node) -> Trajectory:
-        return self._once(node, self._shapes.trajectory)
+        return self._once(node, self._trajectory)
 
     def route(self, node: Node) -> RoutePath:
         return self._once(node, self._route)
@@ -92,12 +95,23 @@ class Positions:
     def _locate(self, node: Node) -> Located:
         if node.tag not in _READERS:
             raise UnknownError(f"roadlens does not know the position type {node.tag}")
-        located = _READERS[node.tag](self, node)
-        pose = located.pose
-        if not all(abs(value) <= MAX_COORDINATE_M for value in (pose.x, pose.y, pose.z, pose.heading_rad)):
-            message = f"this position has a coordinate beyond the limit of {MAX_COORDINATE_M:g}"
-            raise self._roads.fail(INVALID_POSITION, node, None, message)
-        return located
+        self._refuse_huge(
+            node, *node.each("Orientation"), *(c for n in node.each("InRoutePosition") for c in n.children)
+        )
+        return _READERS[node.tag](self, node)
+
+    def _trajectory(self, node: Node) -> Trajectory:
+        shape = node.need("Shape").choice()
+        if shape.tag != "Polyline":
+            self._refuse_huge(shape, *shape.children)
+        return self._shapes.trajectory(node)
+
+    def _refuse_huge(self, *nodes: Node) -> None:
+        for node in nodes:
+            for name, value in node.values.items():
+                if isinstance(value, float) and abs(value) > MAX_MAGNITUDE:
+                    message = f"{name} = {value:g} is beyond the limit of {MAX_MAGNITUDE:g}"
+                    raise self._roads.fail(INVALID_POSITION, node, name, message)
 
     def _world(self, node: Node) -> Located:
         pose = Pose(node.number("x"), node.number("y"), node.number("z", 0.0), node.number("h", 0.0))
@@ -220,7 +234,7 @@ class Positions:
         if len(points) < 2:
             raise BrokenError
         try:
-            return plan_route(self._roads.needed_by(node), points, node.flag("closed", False))
+            return _planned(self._roads.needed_by(node), tuple(points), node.flag("closed", False))
         except BrokenRoadError as error:
             raise self._roads.broken(node, None, "a road on the way", error) from error
         except NoRouteError as error:
@@ -298,6 +312,16 @@ class Positions:
         )
         how = f"{number(latitude, 7)}°, {number(longitude, 7)}° through the road's geoReference"
         return oriented(node, Located(Pose(x, y, z), how), "the world's x axis")
+
+
+def _planned(network: RoadNetwork, waypoints: tuple[RoadPoint, ...], closed: bool) -> RoutePath:
+    """Routes outlive edits and variations, and go with their network."""
+    known = _ROUTES.setdefault(network, {})
+    if (route := known.get((waypoints, closed))) is None:
+        if len(known) > _MOST_ROUTES_KEPT:
+            known.clear()
+        route = known[waypoints, closed] = plan_route(network, waypoints, closed)
+    return route
 
 
 def lane_beside(lane_id: int, lanes: int) -> int:

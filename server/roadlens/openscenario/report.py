@@ -12,6 +12,7 @@ from roadlens.source.text import Span
 from roadlens.source.wording import nearest, quoted
 from roadlens.source.xml import escaped_value
 
+_MOST_ADVISED = 200
 _LINK_ATTRIBUTES = {"CatalogReference": "entryName", "ScenarioFile": "filepath"}
 
 
@@ -32,6 +33,7 @@ class Report:
     file: XoscFile
     """The checked file."""
     findings: list[Finding] = field(default_factory=list)
+    _advised: int = 0
     _by_cause: dict[tuple[Span, str], Problem] = field(default_factory=dict)
     """An assigned value that does the same harm in several places is one problem."""
 
@@ -54,6 +56,11 @@ class Report:
             if parameter.value is not None
         )
         return Problem(part or node.span(attribute), message, tuple(fixes), (*see, *origins))
+
+    def may_advise(self) -> bool:
+        """Advice looks at every known name, so a flood of unknown ones gets it only at first."""
+        self._advised += 1
+        return self._advised <= _MOST_ADVISED
 
     def add(self, rule: Rule, problem: Problem) -> None:
         self.findings.append(rule.finding(*problem))
@@ -84,7 +91,7 @@ class Report:
         self, node: Node, attribute: str, message: str, known: Iterable[str], advice: str = ""
     ) -> Problem:
         """With "did you mean" and its fix if a known name is near, and with `advice` otherwise."""
-        guess = nearest(node.text(attribute) or "", known)
+        guess = nearest(node.text(attribute) or "", known) if self.may_advise() else None
         if guess is None:
             return self.problem(node, attribute, f"{message}; {advice}" if advice else message)
         fixes = [] if attribute in node.template.computed else self.change(node, attribute, guess)

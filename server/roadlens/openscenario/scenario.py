@@ -1,7 +1,8 @@
 """One scenario or catalog under one set of parameter values: what the rules and features read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from roadlens.openscenario.entities import Entities
 from roadlens.openscenario.lanes import LaneTracker
@@ -26,6 +27,8 @@ class Scenario:
     storyboard: Storyboard
     roads: Roads
     world: World
+    known: dict[object, Any] = field(default_factory=dict)
+    """What rules have worked out, for other rules."""
 
     @property
     def is_catalog(self) -> bool:

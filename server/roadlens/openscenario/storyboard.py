@@ -1,5 +1,6 @@
 """The storyboard: its elements, their actions and triggers, and which of them start at once or never."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -43,6 +44,7 @@ class Storyboard:
         self._entities = entities
         self.node = tree.root.child("Storyboard")
         self.elements = [node for node in tree.nodes if node.tag in ELEMENT_TAGS]
+        self._order = {element: index for index, element in enumerate(self.elements)}
         self.parent = {element: element.ancestor(*ELEMENT_TAGS) for element in self.elements}
         self.children: defaultdict[Node | None, list[Node]] = defaultdict(list)
         self._named: defaultdict[tuple[str, str], list[Node]] = defaultdict(list)
@@ -89,10 +91,13 @@ class Storyboard:
     def resolve(self, test: Node) -> Node | None:
         """Of several, the one that stands nearest to the condition."""
         candidates = self.candidates(test)
-        if len(candidates) < 2:
-            return next(iter(candidates), None)
-        around = set(test.ancestors())
-        return max(candidates, key=lambda element: len(around.intersection(self.lineage(element))))
+        if len(candidates) > 1:
+            for outer in self.lineage(test.ancestor(*ELEMENT_TAGS)):
+                # What an element holds follows it directly in document order.
+                index = bisect_left(candidates, self._order[outer], key=self._order.__getitem__)
+                if index < len(candidates) and outer in self.lineage(candidates[index]):
+                    return candidates[index]
+        return next(iter(candidates), None)
 
     def start_groups(self, element: Node) -> Sequence[Sequence[Condition]]:
         """An absent or empty trigger counts as one group that asks nothing."""

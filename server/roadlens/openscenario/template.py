@@ -16,6 +16,7 @@ from roadlens.source.wording import quoted
 from roadlens.source.xml import Element, XmlDocument, parse_xml
 
 _TEXT = Attribute("String", False, ())
+_LANE = Attribute(LANE_ID, True, ())
 _LANE_IDS = {
     ("LanePosition", "laneId"),
     ("PositionInLaneCoordinates", "laneId"),
@@ -49,6 +50,8 @@ class Template:
     computed: dict[str, Computed]
     faults: dict[str, BadValueError]
     children: list["Template"]
+    declares: bool = False
+    """Whether it has `ParameterDeclarations`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,11 +128,12 @@ class _Compiler:
                 template.faults[name] = fault.with_traceback(None)
         for child in element:
             template.children.append(self.template(child, self._schema.child_type(kind, str(child.tag))))
+            template.declares |= template.children[-1].tag == "ParameterDeclarations"
         return template
 
     def _attribute(self, kind: ElementType | None, tag: str, name: str) -> Attribute:
         if kind and (kind.name, name) in _LANE_IDS:
-            return Attribute(LANE_ID, True, ())
+            return _LANE
         if kind is None or name not in kind.attributes:
             # What a later version brought is read all the same: the schema fault is then the only finding.
             kind = schema_of(NEWEST_MINOR).type_by_tag.get(tag)

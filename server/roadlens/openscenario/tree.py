@@ -83,7 +83,7 @@ class _Builder:
         node = Node(template, template.tag, file, parent, scope, template.literals, [])
         if self._open_entries:
             self._catalog_elements += 1
-        early = self._declare(node, depth, assignments or {}) if template.children else {}
+        early = self._declare(node, depth, assignments or {}) if template.declares or not depth else {}
         if template.computed or template.faults:
             self.evaluator.fill(node)
         for child in template.children:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -38,6 +39,8 @@ _INTEGER = re.compile(r"[+-]?[0-9]+")
 _WITH_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]+")
 _LIKE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _DATE_TIME = re.compile(r"-?\d{4,}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?")
+# The schema allows these, and files use them for "no limit". As the largest numbers they stay printable.
+_INFINITIES = {"INF": sys.float_info.max, "-INF": -sys.float_info.max}
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -68,7 +71,7 @@ def number_in(text: str) -> float | None:
 def parse_value(text: str, type_name: str, choices: tuple[str, ...] = ()) -> Value:
     """Raises `BadValueError`."""
     if type_name == "Double":
-        return _number(text, "a number")
+        return _INFINITIES[bare] if (bare := text.strip()) in _INFINITIES else _number(text, "a number")
     if type_name in INTEGER_RANGES:
         return _integer(text, type_name)
     if type_name == "Boolean":

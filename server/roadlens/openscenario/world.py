@@ -9,7 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 from roadlens.openscenario.entities import Entities
 from roadlens.openscenario.located import Located
 from roadlens.openscenario.nodes import BrokenError, Node, UnknownError
-from roadlens.openscenario.positions import POSITION_TAGS, Positions
+from roadlens.openscenario.positions import MAX_MAGNITUDE, POSITION_TAGS, Positions
 from roadlens.openscenario.report import Report
 from roadlens.openscenario.roads import Roads
 from roadlens.openscenario.rules.references import CYCLE
@@ -51,6 +51,7 @@ class World:
         self.positions = Positions(roads, report, self._entity_at, self._route_of)
         self._action_at = {action.node: action for action in storyboard.actions}
         self.towed_by = self._towing()
+        self._moved = {name for action in storyboard.actions if _moves(action) for name in action.actors}
         self.steps = self._collect_steps()
         self._step_at = {step.node: step for steps in self.steps.values() for step in steps}
         self._place_entities()
@@ -71,7 +72,7 @@ class World:
         entity = self._entities.by_name.get(name)
         if entity is None or name in self.towed_by or entity.node.child("ObjectController"):
             return False
-        return not any(map(_moves, self._storyboard.actions_of[name]))
+        return name not in self._moved
 
     def on_trajectory(self, action: Node, name: str) -> Located:
         """Where a `FollowTrajectoryAction` puts its actor as it starts."""
@@ -162,6 +163,8 @@ class World:
             distance = node.number("distance")
         else:
             distance = node.number("timeGap", 0.0) * abs(start_speed(self._storyboard, other.name))
+        if not abs(distance) <= MAX_MAGNITUDE:
+            raise UnknownError(f"its distance to {other.name} is beyond any road")
         return spaced(node, actor, other, distance, self._roads.network)
 
     def _hitched(self, step: Step) -> Located:

@@ -14,7 +14,8 @@ from w3lib.encoding import html_to_unicode, read_bom
 from roadlens.source.findings import RefusalError
 from roadlens.source.text import Document
 
-MAX_FILE_BYTES = 512 * 2**20
+MAX_FILE_MIB = 512
+MAX_FILE_MIB_BY_SUFFIX = {".xosc": 64, ".toml": 1, ".yaml": 1}
 _MOST_PARSES_KEPT = 128
 
 Parsed = TypeVar("Parsed")
@@ -30,8 +31,9 @@ def read_document(path: Path) -> Document:
         if not stat.S_ISREG(status.st_mode):
             kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a device or a pipe"
             raise UnreadableError(f"{path.name} is {kind}, not a file")
-        if status.st_size > MAX_FILE_BYTES:
-            raise UnreadableError(f"{path.name} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+        limit = MAX_FILE_MIB_BY_SUFFIX.get(path.suffix.lower(), MAX_FILE_MIB)
+        if status.st_size > limit * 2**20:
+            raise UnreadableError(f"{path.name} is larger than the limit of {limit} MiB")
         data = path.read_bytes()
     except OSError as error:
         raise UnreadableError(f"cannot read {path.name}: {error.strerror}") from error
@@ -98,6 +100,8 @@ class Files:
     def __init__(self, store: FileStore | None = None) -> None:
         self._store = store or FileStore()
         self._seen: dict[Path, Hashable] = {}
+        self._names: dict[Path, list[str]] = {}
+        self._located: dict[tuple[Path, str], Path | None] = {}
 
     def changed(self) -> bool:
         """Whether the same analysis could now give another result."""
@@ -110,27 +114,35 @@ class Files:
         """`parse` must be a module-level function that reads no other file. Raises `UnreadableError`."""
         return self._store.parsed(real, self._stamp(real), parse)
 
+    def names_in(self, folder: Path) -> list[str]:
+        if folder not in self._names:
+            self._stamp(folder)
+            try:
+                self._names[folder] = sorted(os.listdir(folder))  # noqa: PTH208 (paths are slow to make)
+            except (OSError, ValueError):
+                self._names[folder] = []
+        return self._names[folder]
+
     def listing(self, folder: Path) -> list[Path]:
-        self._stamp(folder)
-        try:
-            return sorted(folder.iterdir())
-        except (OSError, ValueError):
-            return []
+        return [folder / name for name in self.names_in(folder)]
 
     def locate(self, folder: Path, written: str) -> Path | None:
         """The real path of a file or folder that a file in `folder` names, as Windows would find it."""
-        target = folder / written.replace("\\", "/")
-        exact = real_path(target)
-        return exact if self.exists(exact) else self._locate_ignoring_case(target.absolute())
+        if (folder, written) not in self._located:
+            target = folder / written.replace("\\", "/")
+            exact = real_path(target)
+            found = exact if self.exists(exact) else self._locate_ignoring_case(target.absolute())
+            self._located[folder, written] = found
+        return self._located[folder, written]
 
     def _locate_ignoring_case(self, target: Path) -> Path | None:
         found = Path(target.anchor)
         for part in target.parts[1:]:
             if not os.path.lexists(found / part):
-                matches = [path for path in self.listing(found) if _folded(path.name) == _folded(part)]
+                matches = [name for name in self.names_in(found) if _folded(name) == _folded(part)]
                 if len(matches) != 1:
                     return None
-                part = matches[0].name
+                part = matches[0]
             found = real_path(found / part)
         return found if self.exists(found) else None
 

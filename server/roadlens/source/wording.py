@@ -1,7 +1,8 @@
 """Pieces of messages: numbers, lists, quoted values and near misses."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from itertools import islice
 
 _LONGEST_QUOTE = 80
 _MOST_CANDIDATES = 2000
@@ -30,9 +31,10 @@ def printable(text: str) -> str:
 
 def listed(items: Iterable[object], conjunction: str = "and", most: int = 12) -> str:
     """`a, b and c`"""
-    words = [str(item) for item in items]
-    if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
+    every = items if isinstance(items, Collection) else list(items)
+    words = [str(item) for item in islice(every, most)]
+    if len(every) > most:
+        words[-1] = f"{len(every) - most + 1} more"
     if len(words) < 2:
         return "".join(words) or "none"
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"

@@ -1,5 +1,6 @@
 """An XML tree that knows where each of its values stands."""
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,7 @@ SAFE_PARSER_OPTIONS: dict[str, Any] = {
     "remove_comments": True,
     "remove_pis": True,
 }
+_INDENT = re.compile(r"[ \t]+")
 _VALUE_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", '"': "&quot;", "'": "&apos;", "\n": "&#10;"})
 
 
@@ -84,12 +86,17 @@ class XmlDocument:
     def insertion_before(self, element: Element, lines: list[str]) -> Edit:
         """New lines of markup, with the element's indentation and the file's line ends."""
         start = self.start(element)
-        line_end = "\r\n" if "\r\n" in self.document.text else "\n"
-        return Edit(Span(start, start), "".join(line + line_end + self._indent(element) for line in lines))
+        return Edit(
+            Span(start, start), "".join(line + self._line_end + self._indent(element) for line in lines)
+        )
 
     def _indent(self, element: Element) -> str:
-        line = self.document[self.document.line_span(self.line(element))]
-        return line[: len(line) - len(line.lstrip(" \t"))]
+        blank = _INDENT.match(self.document.text, self.document.line_span(self.line(element)).start)
+        return blank[0] if blank else ""
+
+    @cached_property
+    def _line_end(self) -> str:
+        return "\r\n" if "\r\n" in self.document.text else "\n"
 
 
 def escaped_value(text: str) -> str:

@@ -107,19 +107,21 @@ def unknown_storyboard_element(scenario: Scenario) -> Iterator[Problem]:
     )
     if scenario.is_catalog or entries_missing or not all(element.name for element in storyboard.elements):
         return
+    names = {
+        kind: dict.fromkeys(e.name for e in scenario.tree.all(tag))
+        for kind, tag in TAG_BY_ELEMENT_TYPE.items()
+    }
     for condition in storyboard.conditions:
         test = condition.test
         kind, name = test.text("storyboardElementType"), test.text("storyboardElementRef")
         if condition.awaited or kind not in TAG_BY_ELEMENT_TYPE or name is None or kind is None:
             continue
-        namesakes = {element.tag for element in storyboard.elements if element.name == name}
-        if kinds := [other for other, tag in TAG_BY_ELEMENT_TYPE.items() if tag in namesakes]:
+        if kinds := [other for other in names if name in names[other]]:
             fixes = report.change(test, "storyboardElementType", kinds[0]) if len(kinds) == 1 else []
             message = f"{quoted(name)} has the type {listed(kinds, 'or')}, not {kind}"
             yield report.problem(test, "storyboardElementType", message, fixes=fixes)
         else:
-            known = dict.fromkeys(element.name for element in scenario.tree.all(TAG_BY_ELEMENT_TYPE[kind]))
-            yield from _unknown(scenario, [test], "storyboardElementRef", kind, known)
+            yield from _unknown(scenario, [test], "storyboardElementRef", kind, names[kind])
 
 
 @rule("ambiguous-reference", Severity.WARNING)
@@ -148,10 +150,8 @@ def ambiguous_reference(scenario: Scenario) -> Iterator[Problem]:
     for condition in storyboard.conditions:
         candidates = storyboard.candidates(condition.test) if condition.awaited else []
         # Twins under one parent are a duplicate name, and are reported as that.
-        if (
-            len({storyboard.parent[element] for element in candidates}) > 1
-            and condition.test.file is scenario.file
-        ):
+        apart = candidates and storyboard.parent[candidates[0]] is not storyboard.parent[candidates[-1]]
+        if apart and condition.test.file is scenario.file:
             message = (
                 f"{len(candidates)} elements are named {quoted(candidates[0].name)}; "
                 "say which, as in Outer::Name"

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from roadlens.geometry.pose import Pose
 from roadlens.opendrive.road import Road
-from roadlens.openscenario.movement import constant_speed, is_scripted, steering_actions
+from roadlens.openscenario.movement import constant_speed, is_scripted, jumps, steering_actions
 from roadlens.openscenario.nodes import Node, UnknownError
 from roadlens.openscenario.positions import lane_beside
 from roadlens.openscenario.scenario import Scenario
@@ -140,15 +140,12 @@ def lane_change_to_nowhere(scenario: Scenario) -> Iterator[Problem]:
 def _missing_lane(scenario: Scenario, action: Action, actor: str, target: Node) -> str | None:
     lanes, reference = scenario.lanes, target.text("entityRef")
     start, wanted, context = lanes.start(actor).start, target.integer("value"), ""
-    jumps = [
-        a for a in steering_actions(scenario, actor) if a.node.tag in ("TeleportAction", "AddEntityAction")
-    ]
-    if start is None or jumps or action.holder in scenario.storyboard.inactive:
+    if start is None or jumps(scenario, actor) or action.holder in scenario.storyboard.inactive:
         return None
     if reference is not None:
         base, earlier = (
             lanes.start(reference),
-            [a for a in steering_actions(scenario, reference) if a is not action],
+            any(a is not action for a in steering_actions(scenario, reference)),
         )
         if base.start is None or base.lane_id is None or earlier or not is_scripted(scenario, reference):
             return None

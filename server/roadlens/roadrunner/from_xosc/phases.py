@@ -56,6 +56,7 @@ class PhaseLogic:
         self._last: dict[Node, _Draft] = {}
         self._awaited = {condition.awaited for condition in self._storyboard.conditions}
         self._absorbed = self._speeds_of_added_actors()
+        self._absorbed_speeds = set(self._absorbed.values())
         self._acts_with_actions = {
             holder.ancestor("Act")
             for holder, tasks in plan.tasks.items()
@@ -161,7 +162,7 @@ class PhaseLogic:
                 self._ledger.fold(task.action.node, "a placeholder beside a real action")
             elif task.mapped.type == ADD:
                 drafts += self._entrance(task, name)
-            elif task not in self._absorbed.values():
+            elif task not in self._absorbed_speeds:
                 drafts.append(_Draft(name, None if task.mapped.type == WAIT else task.actor, task.mapped))
         return drafts
 

@@ -1,0 +1,7 @@
+- id: roadlens
+  name: roadlens
+  description: Check driving scenarios and maps
+  entry: roadlens check
+  language: python
+  files: (?i)\.(xosc|xodr|osm|json)$
+  require_serial: true

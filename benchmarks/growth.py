@@ -1,0 +1,75 @@
+"""How a scenario's cost grows with its road file and its trajectory. Run `python -m benchmarks.growth`."""
+
+import gc
+import re
+import tempfile
+import time
+from pathlib import Path
+
+from click.testing import CliRunner
+from lxml import etree
+
+from roadlens.cli.main import roadlens
+from roadlens.ide.workspace import Workspace
+from tests.openscenario.scenarios import Project, embed, follow, polyline, private
+
+TIMING = '<Timing domainAbsoluteRelative="relative" scale="1" offset="0"/>'
+
+
+def cpu_time(job):
+    times = []
+    for _ in range(3):
+        gc.collect()
+        start = time.process_time()
+        job()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def check(workspace, path):
+    assert not [finding for finding in workspace.analyse_file(path).findings if finding.severity == "error"]
+
+
+def large_road(project):
+    """The sample town, and copies of its first road side by side."""
+    path = project.folder / "roads/town.xodr"
+    town, scenario = path.read_text(), project.folder / "scenarios/lead_brakes.xosc"
+    warm = Workspace()
+    small = cpu_time(lambda: check(warm, scenario))
+    road = re.sub(r"(?s)<link>.*?</link>", "", re.search(r"(?s)<road .*?</road>", town)[0])
+
+    def copy(index):
+        moved = re.sub(r' y="([^"]*)"', lambda y: f' y="{float(y[1]) - 100 * index}"', road)
+        return moved.replace(' id="1"', f' id="copy{index}"', 1)
+
+    copies = "".join(map(copy, range(1, 50_000_000 // len(road))))
+    path.write_text(town.replace("<junction ", copies + "<junction ", 1))
+    bare, first = cpu_time(lambda: etree.parse(path)), cpu_time(lambda: check(Workspace(), scenario))
+    again = cpu_time(lambda: check(warm, scenario))
+    print(f"Scenario on a road file of {path.stat().st_size / 1e6:.0f} MB")
+    print(f"  first check {first:.2f} s, {first / bare:.1f} x a bare parse of the road file")
+    print(f"  re-check {1000 * again:.1f} ms, {again / small:.1f} x that on the sample town")
+    path.write_text(town)
+
+
+def long_trajectory(project):
+    times = []
+    for count in (10_000, 100_000):
+        shape = polyline(*((60 + index / 10, -1.75) for index in range(count)), times=range(count))
+        path = project.write(project.path, embed(private("Target", follow(shape, TIMING))))
+        times.append(cpu_time(lambda path=path: CliRunner().invoke(roadlens, ["check", str(path)])))
+    print(
+        f"Trajectory of 100,000 vertices: {times[1]:.1f} s, "
+        f"{times[1] / times[0]:.1f} x one of 10,000 (at most 12)"
+    )
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        project = Project(Path(folder))
+        large_road(project)
+        long_trajectory(project)
+
+
+if __name__ == "__main__":
+    main()

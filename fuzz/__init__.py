@@ -1,0 +1,1 @@
+"""Long random runs, outside CI. What they find is kept as tests."""
