@@ -21,7 +21,7 @@ def test_arrows_and_links_follow_the_lanelets_and_not_the_order_of_their_nodes()
         True,
     ]
     (link,) = shapes(ground, "link")
-    assert link.points[:3] == pytest.approx(np.array([(31.5, 2), (30, 2), (28.5, 2)]))
+    assert link.points[[0, -2]] == pytest.approx(np.array([(31.5, 2), (28.5, 2)]))
     assert [(mark.text, mark.at) for mark in ground.marks] == [("1", (45, 2)), ("2", (15, 2))]
 
 

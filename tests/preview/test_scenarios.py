@@ -118,10 +118,12 @@ def test_the_cursor_finds_what_its_element_is_about(fragment, title, at):
         (START, event(follow(WAY), reaching(world(9, 0))), []),
         (follow(WAY), event(speed(1), reaching(world(9, 0))), []),
         (follow(polyline((3, 0, 0), (1, 9, 0))), "", []),
+        (follow(WAY, scale=1e9), "", [(0, 3600)]),
     ],
     ids=[
         *("from Init", "scaled and offset", "started by the clock", "absolute", "cut short", "two in turn"),
         *("untimed", "start unknown", "interruption unknown", "time runs backward"),
+        "past the limit",
     ],
 )
 def test_only_the_times_that_the_file_fixes_are_played(init, events, expected):

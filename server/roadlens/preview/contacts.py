@@ -11,7 +11,7 @@ from roadlens.geometry.impact import impact
 from roadlens.geometry.moving_boxes import MovingBox
 from roadlens.geometry.pose import rotate
 from roadlens.geometry.trajectory import Piece, Trajectory
-from roadlens.preview.scene import Actor, Contact, Track
+from roadlens.preview.scene import SHORTEST_LEG_S, Actor, Contact, Track
 
 
 def first_contacts(actors: Sequence[Actor], duration_s: float) -> list[Contact]:
@@ -48,7 +48,7 @@ def _moving(actor: Actor, track: Track, zero_s: float) -> MovingBox:
     assert actor.footprint is not None
     aside_x, aside_y = rotate(np.zeros(()), np.array(actor.centre_y), track.heading_rad)
     x, y, heading = track.x + aside_x, track.y + aside_y, track.heading_rad
-    legs = np.flatnonzero(np.diff(track.times) > 0)
+    legs = np.flatnonzero(np.diff(track.times) >= SHORTEST_LEG_S)
     span, dx, dy, turn = (np.diff(column)[legs] for column in (track.times, x, y, heading))
     starts = np.column_stack([track.times - zero_s, x, y, heading])[legs].tolist()
     rates = np.column_stack(

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from roadlens.geometry.pose import Floats
-from roadlens.geometry.ragged import Lines, outlines
+from roadlens.geometry.ragged import Bools, Ints, Lines, outlines
 from roadlens.lanelet.elements import Relation, Site, Way
 from roadlens.lanelet.junctions import junction_outlines
 from roadlens.lanelet.map import LaneletMap
@@ -30,7 +30,7 @@ _LOOK_BY_WAY_TYPE = {
 }
 _MARK_BY_WAY_TYPE = {"traffic_sign": "sign", "traffic_light": "light"}
 _DASH_M, _STRIPES_M = (2.0, 3.0), (0.45, 0.45)
-_LINK_REACH_M = 1.5
+_LINK_REACH_M, _BRANCH_REACH_M, _LINK_POINTS = 1.5, 6.0, 5
 _SIGNPOST_EVERY_M = 40.0
 
 
@@ -150,17 +150,11 @@ class _Drawing:
         """An arrow across each joint, from a lanelet into its successor."""
         pairs = self._map.topology.following
         before, after = pairs[~self._map.lanelets.on_foot[pairs].any(axis=1)].T
-        reach = np.minimum(_LINK_REACH_M / np.maximum(centres.lengths, 1e-3), 0.4)
-        tails, joints, tips = (
-            centres.between(*centres.locate(rows, shares))[:, :2]
-            for rows, shares in (
-                (before, 1 - reach[before]),
-                (after, np.zeros(len(after))),
-                (after, reach[after]),
-            )
-        )
-        heads = stamped(ARROW_HEAD, tips[:, 0], tips[:, 1], np.arctan2(*(tips - joints).T[::-1]))
-        arrows = np.concatenate([np.stack([tails, joints, tips], axis=1), heads], axis=1)
+        tails = _link_halves(centres, before, np.bincount(after)[after] > 1, at_end=True)
+        tips = _link_halves(centres, after, np.bincount(before)[before] > 1, at_end=False)
+        x, y = tips[:, -1].T
+        heads = stamped(ARROW_HEAD, x, y, np.arctan2(y - tips[:, -2, 1], x - tips[:, -2, 0]))
+        arrows = np.concatenate([tails, tips, heads], axis=1)
         self.layer.shapes += [Shape("link", arrow) for arrow in arrows]
 
     def _junctions(self) -> None:
@@ -199,6 +193,15 @@ def _centres(map: LaneletMap) -> Lines:
     shares = (np.arange(len(rows)) - offsets[rows]) / (counts[rows] - 1)
     one, other = (bound.between(*bound.locate(rows, shares)) for bound in (left, right))
     return Lines((one + other) / 2, offsets)
+
+
+def _link_halves(centres: Lines, rows: Ints, is_branch: Bools, at_end: bool) -> Floats:
+    """The ends or the starts of centre lines. Branches are longer, so that they part before the tip."""
+    reach = np.where(is_branch, _BRANCH_REACH_M, _LINK_REACH_M)
+    share = np.minimum(reach / np.maximum(centres.lengths[rows], 1e-3), 0.4)[:, None]
+    shares = share * np.linspace(0, 1, _LINK_POINTS) + at_end * (1 - share)
+    points = centres.between(*centres.locate(np.repeat(rows, _LINK_POINTS), shares.ravel()))
+    return points[:, :2].reshape(-1, _LINK_POINTS, 2)
 
 
 def _dash(word: str) -> tuple[float, float] | None:

@@ -89,8 +89,9 @@ def road_ground(network: RoadNetwork) -> RoadGround:
             ground.broken.append(element.get("id", "?"))
     for element in network.xml.root.iterchildren("junction"):
         if points := in_junction.get(name := element.get("id", "")):
-            outline = shapely.MultiPoint(np.concatenate(points)).convex_hull.buffer(1.0, quad_segs=3)
-            at = outline.centroid.x, outline.centroid.y
+            hull = shapely.MultiPoint(np.concatenate(points)).convex_hull
+            # Absurd coordinates leave no buffer.
+            outline, at = hull.buffer(1.0, quad_segs=3) or hull, (hull.centroid.x, hull.centroid.y)
             item = ground.item(f"junction {name}", element, at)
             ground.layer.shapes.append(Shape("junction", shapely.get_coordinates(outline), item))
             ground.layer.marks.append(Mark("junction-id", at, item.title, item))

@@ -10,6 +10,8 @@ from roadlens.source.findings import Finding
 from roadlens.source.text import Document, Span
 
 Point: TypeAlias = tuple[float, float]
+SHORTEST_LEG_S = 1e-6
+"""Anything quicker is a jump. A track has at least one leg that is none."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -14,8 +14,10 @@ from roadlens.openscenario.scenario import Scenario
 from roadlens.openscenario.storyboard import Action, Storyboard
 from roadlens.openscenario.trajectories import Trajectory, trajectory_in
 from roadlens.openscenario.triggers import END_STATES, Condition
-from roadlens.preview.scene import Track
+from roadlens.preview.scene import SHORTEST_LEG_S, Track
 
+LONGEST_PLAY_S = 3600.0
+"""Far beyond it, times are too coarse for the contact search to end soon."""
 _STEP_M, _MOST_STEPS = 0.25, 2000
 _LEAVE_THE_POSE_ALONE = ("VisibilityAction", "LightStateAction", "AnimationAction")
 
@@ -43,7 +45,7 @@ def fixed_tracks(scenario: Scenario, name: str) -> list[Track]:
                 rivals = (
                     _takes_over_s(storyboard, other, action) for other in actions if other is not action
                 )
-                if track and (track := _cut(track, start.earliest_s, min(rivals, default=math.inf))):
+                if track and (track := _cut(track, start.earliest_s, min([LONGEST_PLAY_S, *rivals]))):
                     tracks.append(track)
     return sorted(tracks, key=lambda track: track.times[0])
 
@@ -133,9 +135,9 @@ def _of_curve(scenario: Scenario, trajectory: Trajectory) -> Track:
 def _cut(track: Track, start_s: float, end_s: float) -> Track | None:
     times = track.times
     first, last = max(start_s, float(times[0])), min(end_s, float(times[-1]))
-    if first >= last:
-        return None
     inside = (times > first) & (times < last)
+    if np.diff([first, *times[inside], last]).max() < SHORTEST_LEG_S:
+        return None
     return Track(
         *(
             np.concatenate(

@@ -60,6 +60,7 @@ function paintActors(painter, standings, highlighted) {
     const [x, y] = [(left + right) / 2, (top + bottom) / 2];
     const tiny = Math.max(right - left, bottom - top) < SMALLEST_BODY_PIXELS;
     const outline = trace(new Path2D(), box, [0, 0], true);
+    outline.closePath();
     // A ring keeps one that is too small to see in sight, and its box keeps its true size.
     const rim = tiny ? symbolAt("dot", x, y, 6) : outline;
     if (actor.item === highlighted) painter.paint(rim, null, highlight, 8);

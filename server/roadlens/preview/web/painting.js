@@ -4,6 +4,8 @@
 const FONT = 'system-ui, -apple-system, "Segoe UI", sans-serif';
 const LABEL_HEIGHT = 18;
 const LONGEST_LABEL = 60;
+/** @type {Colours} */
+const HIGHLIGHT_WASH = ["#ffffff21", "#ffffff1a"];
 const PIN_RISE = 14;
 const PIN = new Path2D("M0 0l-6-9.5a7.5 7.5 0 1 1 12 0z");
 
@@ -159,11 +161,10 @@ class Painter {
   /** @param {Shape[]} shapes */
   highlight(shapes) {
     const { highlight } = setup.colours;
-    const wash = /** @type {Colours} */ (highlight.map((colour) => `${colour}40`));
     for (const { points, style } of shapes) {
       this.camera.inMetresFrom(this.pen, points[0], points[1]);
       const path = trace(new Path2D(), points, [points[0], points[1]], style.fill !== null);
-      this.paint(path, style.fill && wash, highlight, (style.fill ? 2 : 3.5) / this.camera.scale);
+      this.paint(path, style.fill && HIGHLIGHT_WASH, highlight, (style.fill ? 2 : 3.5) / this.camera.scale);
     }
   }
 
