@@ -108,6 +108,33 @@ def test_a_second_description_replaces_the_one_in_its_buffer(start):
         assert name in nvim.text()
 
 
+@pytest.mark.parametrize(("answer", "kept"), [("Keep", True), ("Replace", False)])
+def test_it_asks_before_it_replaces_a_file_of_the_users(start, project, answer, kept):
+    own = project / "manoeuvres" / JSON.shown
+    own.write_text("mine")
+    nvim = start(
+        "vim.ui.select = function(items, options, choose)"
+        f"  choose(vim.iter(items):find(function(item) return item.title == '{answer}' end))"
+        "  vim.notify(options.prompt) "
+        "end"
+    )
+    nvim.command(f"edit {JSON.file} | Roadlens convert")
+    assert JSON.shown in nvim.note("Replace?")
+    nvim.until("vim.tbl_isempty(vim.lsp.get_clients()[1].requests)")
+    assert (own.read_text() == "mine") == kept
+
+
+def test_after_a_crash_the_next_command_starts_the_server_again(start):
+    nvim = start()
+    nvim.command(f"edit {XOSC.file}")
+    nvim.until("vim.lsp.get_clients()[1] ~= nil")
+    (server,) = psutil.Process(nvim.value("vim.fn.getpid()")).children()
+    server.kill()
+    nvim.until(f"{CLIENT_COUNT} == 0")
+    nvim.command("Roadlens describe")
+    nvim.until_editing(XOSC.shown)
+
+
 def test_suffixes_count_in_any_letter_case(start, project):
     (project / MISTAKES).rename(project / "scenarios/MISTAKES.XOSC")
     nvim = start()

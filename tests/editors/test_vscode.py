@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 from contextlib import ExitStack
@@ -145,6 +146,7 @@ def test_an_untrusted_workspace_runs_none_of_its_programs_until_it_is_trusted(st
     code.open(project / MISTAKES)
     code.notification("a workspace that you have not trusted")
     assert not any(file.exists() for file in starts.values())
+    code.page.keyboard.press("Escape")
 
     code.command("Workspaces: Manage Workspace Trust")
     code.page.get_by_role("button", name="Trust").first.click()
@@ -173,6 +175,24 @@ def test_it_says_how_to_install_and_then_finds_the_workspaces_environment(start,
     code.command("roadlens: Restart the Server")
     code.page.locator(".squiggly-error").first.wait_for()
     assert starts.read_text().splitlines() == [str(project)]
+
+
+def test_a_broken_server_gives_one_message_and_its_words_in_the_log(start, project, tmp_path):
+    broken = tmp_path / "broken"
+    broken.write_text("#!/bin/sh\necho No module named pygls >&2\nexit 1\n")
+    broken.chmod(0o755)
+    code = start({"roadlens.server.path": str(broken)})
+    code.open(project / MISTAKES)
+    code.notification("did not start")
+    assert (
+        code.page.locator(".notifications-center .notification-list-item", has_text="roadlens").count() == 1
+    )
+    logs = tmp_path / "home/data/logs"
+    until(lambda: any("No module" in log.read_text() for log in logs.rglob("roadlens.log")), "the log")
+
+    write_server(broken)
+    code.command(COMMANDS["describe"])
+    code.page.locator('[id="status.problems"]', has_text=re.compile("[1-9]")).wait_for()
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,8 @@ class VsCode:
         return self.page.locator(".markers-panel .monaco-list-row", has_text=rule).first
 
     def notification(self, text):
-        self.page.locator(".notification-list-item", has_text=text).wait_for()
+        self.command("Notifications: Show Notifications")  # a toast would fade
+        self.page.locator(".notifications-center .notification-list-item", has_text=text).wait_for()
 
     def preview(self):
         return self.page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")

@@ -1,4 +1,12 @@
-import { commands, type ExtensionContext, languages, type TextDocument, Uri, window, workspace } from "vscode";
+import {
+  commands,
+  type ExtensionContext,
+  languages,
+  type TextDocument,
+  Uri,
+  window,
+  workspace,
+} from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 
 import { CANDIDATES, formatOf } from "./formats";
@@ -35,9 +43,12 @@ export function activate(context: ExtensionContext): void {
   /** A menu passes its file; the palette and a key pass none. */
   function fileCommand(name: string, run: (client: LanguageClient, uri: Uri) => Thenable<unknown>) {
     return commands.registerCommand(`roadlens.${name}`, async (given: unknown) => {
-      const uri = given instanceof Uri ? given : (previews.activeFile() ?? window.activeTextEditor?.document.uri);
+      const uri =
+        given instanceof Uri ? given : (previews.activeFile() ?? window.activeTextEditor?.document.uri);
       if (!uri || !formatOf(await workspace.openTextDocument(uri))) {
-        void window.showErrorMessage("roadlens works on saved .xosc, .xodr and .osm files, and on scenario JSON.");
+        void window.showErrorMessage(
+          "roadlens works on saved .xosc, .xodr and .osm files, and on scenario JSON.",
+        );
         return;
       }
       const client = await server.require();

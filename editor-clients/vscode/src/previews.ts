@@ -72,7 +72,9 @@ export class Previews {
     preview.id = undefined;
     try {
       await workspace.openTextDocument(preview.uri);
-      const { id, html } = await client.sendRequest<{ id: unknown; html: string }>("roadlens/preview/open", { uri });
+      const { id, html } = await client.sendRequest<{ id: unknown; html: string }>("roadlens/preview/open", {
+        uri,
+      });
       if (!this.awaitsPage(preview)) {
         this.notify("roadlens/preview/close", { id });
         return;

@@ -17,7 +17,9 @@ const INSTALL = 'To install it, run "uv tool install ." or "pipx install ." in y
 
 /** The result is an absolute path: given a bare name, Windows would look in the current folder first. */
 export function findProgram({ setting, folders, trusted }: Surroundings): Found {
-  const candidates = setting ? named(setting, folders) : [...inEnvironments(folders), ...installed("roadlens")];
+  const candidates = setting
+    ? named(setting, folders)
+    : [...inEnvironments(folders), ...installed("roadlens")];
   const programs = candidates.map(withSuffix).filter(isExecutable);
   const program = programs.find((file) => trusted || !folders.some((folder) => holds(folder, file)));
   if (program) {

@@ -1,23 +1,18 @@
 // The life of the language server: one for the window, started by the first file that needs it.
 
+import { setTimeout } from "node:timers/promises";
 import { commands, EventEmitter, type LogOutputChannel, window, workspace } from "vscode";
-import {
-  DidChangeConfigurationNotification,
-  DidOpenTextDocumentNotification,
-  LanguageClient,
-  RevealOutputChannelOn,
-  State,
-} from "vscode-languageclient/node";
+import { DidChangeConfigurationNotification, type LanguageClient, State } from "vscode-languageclient/node";
 
-import { CANDIDATES } from "./formats";
+import { createClient } from "./client";
 import { findProgram, type Found } from "./program";
 import { programSetting, serverSettings } from "./settings";
-import { showDocument } from "./showing";
-import { OwnDocuments } from "./sync";
+
+/** A program that is no language server may never answer, and a restart would wait for it. */
+const START_LIMIT_MS = 60_000;
 
 export class Server {
   private readonly started = new EventEmitter<LanguageClient>();
-  /** Also fires when the client has started the server again after a crash. */
   readonly onDidStart = this.started.event;
   private attempt?: Promise<LanguageClient | undefined>;
   private program?: string;
@@ -36,7 +31,8 @@ export class Server {
   async require(): Promise<LanguageClient | undefined> {
     const triedBefore = this.attempt !== undefined;
     const client = await this.start();
-    return triedBefore && (!client || client.state === State.Stopped) ? this.restart() : client;
+    const isAlive = client?.state === State.Running || client?.state === State.Starting;
+    return triedBefore && !isAlive ? this.restart() : client;
   }
 
   restart(): Promise<LanguageClient | undefined> {
@@ -78,9 +74,12 @@ export class Server {
     }
     this.log.info(`Starting ${found.program}`);
     const client = this.clientFor(found.program);
-    try {
-      await client.start();
-    } catch {
+    await Promise.race([
+      client.start().catch(() => undefined),
+      setTimeout(START_LIMIT_MS, null, { ref: false }),
+    ]);
+    if (!client.isRunning()) {
+      await client.dispose().catch(() => undefined);
       void this.complain(`${found.program} did not start as the roadlens server. The log says why.`);
       return undefined;
     }
@@ -91,42 +90,12 @@ export class Server {
   private clientFor(command: string): LanguageClient {
     // Shims such as pyenv's choose a program by the current folder, and Python may import from it.
     const cwd = (workspace.isTrusted ? folders()[0] : undefined) ?? this.neutralFolder;
-    const documents = new OwnDocuments();
-    const client: LanguageClient = new LanguageClient(
-      "roadlens",
-      { command, args: ["serve"], options: { cwd } },
-      {
-        documentSelector: CANDIDATES,
-        outputChannel: this.log,
-        revealOutputChannelOn: RevealOutputChannelOn.Never,
-        initializationOptions: serverSettings,
-        middleware: {
-          ...documents.middleware((document) =>
-            client.getFeature(DidOpenTextDocumentNotification.method).getProvider(document)?.send(document),
-          ),
-          // The server's code action would open a browser.
-          executeCommand: (name, args: unknown[], next) =>
-            name === "roadlens.openPreview"
-              ? commands.executeCommand("roadlens.showPreview", client.protocol2CodeConverter.asUri(String(args[0])))
-              : (next(name, args) as unknown),
-          window: { showDocument: (params) => showDocument(client, params) },
-        },
+    return createClient({ command, args: ["serve"], options: { cwd } }, this.log, {
+      onStart: (client) => {
+        this.started.fire(client);
       },
-    );
-    client.onDidChangeState(({ newState }) => {
-      if (newState === State.Starting) {
-        documents.forget();
-      } else if (newState === State.Running) {
-        // The open documents are announced only after this event, and before `start` resolves.
-        client.start().then(
-          () => {
-            this.started.fire(client);
-          },
-          () => undefined,
-        );
-      }
+      onGiveUp: () => void this.complain("The roadlens server keeps stopping. The log says why."),
     });
-    return client;
   }
 
   private async complain(problem: string): Promise<void> {

@@ -3,7 +3,10 @@
 import { env, TabInputText, TabInputWebview, type Uri, ViewColumn, window } from "vscode";
 import type { LanguageClient, ShowDocumentParams, ShowDocumentResult } from "vscode-languageclient/node";
 
-export async function showDocument(client: LanguageClient, params: ShowDocumentParams): Promise<ShowDocumentResult> {
+export async function showDocument(
+  client: LanguageClient,
+  params: ShowDocumentParams,
+): Promise<ShowDocumentResult> {
   const uri = client.protocol2CodeConverter.asUri(params.uri);
   if (params.external) {
     return { success: await env.openExternal(uri) };
