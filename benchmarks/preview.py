@@ -1,11 +1,10 @@
 """Panning a generated city of 5,000 lanelets in headless Chromium, against panning a single lanelet.
 
-Run `python -m benchmarks.preview`; it needs `chromium` on PATH. A frame is one step of a pan, timed from
-the move until its pixels can be read back, in the page's thread. Without a GPU all drawing is in that time.
+Run `python -m benchmarks.preview`; it needs `chromium` on PATH. A frame is one step of a pan, with its
+pixels read back, and costs the CPU time of the page's thread. Without a GPU all drawing is in that time.
 """
 
 import asyncio
-import statistics
 import tempfile
 import time
 from pathlib import Path
@@ -15,23 +14,18 @@ from benchmarks.map_drawing import MapDrawing
 from roadlens.ide.preview import picture_of
 from roadlens.ide.workspace import Workspace
 from roadlens.preview.page import standalone_page
-from tests.preview.browser import browser_page, drawn
+from tests.preview.browser import browser_page
 
 _CITY_MEGABYTES = 17
 _VIEWS = {"whole map": None, "district": 2, "street": 10}
 """In pixels per metre."""
-_PAN = """async (scale) => {
-  if (scale) stage.move((camera) => camera.zoom(scale / camera.scale));
-  await new Promise((done) => setTimeout(done, 1000));
-  const frame = () => new Promise(requestAnimationFrame), times = [];
-  for (let step = 0; step < 120; step++) {
-    const before = frame().then(() => performance.now());
+_FRAMES = 120
+_PAN = """async (frames) => {
+  for (let step = 0; step < frames; step++) {
     stage.move((camera) => camera.pan(9 * Math.cos(step / 20), 9 * Math.sin(step / 20)));
-    await frame();
+    await new Promise(requestAnimationFrame);
     for (const canvas of [byId("ground"), byId("picture")]) canvas.getContext("2d").getImageData(0, 0, 1, 1);
-    times.push(performance.now() - await before);
   }
-  return times;
 }"""
 
 
@@ -50,11 +44,22 @@ def _page_of(path, text):
     )
 
 
-async def _frames_ms(page, path, scale):
+async def _frame_ms(page, path, scale):
     await page.goto(path.as_uri())
-    await drawn(page)
-    times = await page.evaluate(_PAN, scale)
-    return statistics.median(times), statistics.quantiles(times, n=20)[-1]
+    if scale:
+        await page.evaluate("(scale) => stage.move((camera) => camera.zoom(scale / camera.scale))", scale)
+    await page.wait_for_timeout(1000)
+    await page.evaluate(_PAN, 5)
+    tools = await page.context.new_cdp_session(page)
+    await tools.send("Performance.enable")
+
+    async def thread_s():
+        metrics = (await tools.send("Performance.getMetrics"))["metrics"]
+        return next(each["value"] for each in metrics if each["name"] == "ThreadTime")
+
+    before = await thread_s()
+    await page.evaluate(_PAN, _FRAMES)
+    return 1000 * (await thread_s() - before) / _FRAMES
 
 
 async def main():
@@ -65,11 +70,11 @@ async def main():
         city, summary = _page_of(Path(folder, "city.osm"), city_text(_CITY_MEGABYTES))
         print(summary)
         async with browser_page(1280, 800) as page:
-            base, _ = await _frames_ms(page, baseline, None)
-            print(f"{'one lanelet':12} median {base:5.1f} ms")
+            base = await _frame_ms(page, baseline, None)
+            print(f"{'one lanelet':12} {base:5.1f} ms a frame")
             for name, scale in _VIEWS.items():
-                median, slow = await _frames_ms(page, city, scale)
-                print(f"{name:12} median {median:5.1f} ms, {median / base:4.1f} x; 95% within {slow:5.1f} ms")
+                frame = await _frame_ms(page, city, scale)
+                print(f"{name:12} {frame:5.1f} ms a frame, {frame / base:4.1f} x")
 
 
 if __name__ == "__main__":

@@ -120,8 +120,9 @@ class _Sheet:
             yield f'<circle class="{mark.style}" cx="{x:.2f}" cy="{y:.2f}" r="{r}"/>'
         elif style.symbol == "diamond":
             yield f'<path class="{mark.style}" d="M{x - r:.2f} {y:.2f}l{r} {-r} {r} {r} {-r} {r}z"/>'
-        y += 0 if style.symbol in ("text", "badge") else r + 13
-        if mark.text and self.scale >= style.text_from_scale and self._take(x, y, mark.text):
+        rows = [y] if style.symbol in ("text", "badge") else [y + r + 13, y - r - 13, y - r - 34]
+        free = (row for row in rows if self._take(x, row, mark.text))
+        if mark.text and self.scale >= style.text_from_scale and (y := next(free, 0.0)):
             if style.symbol == "text":
                 yield self._words(x, y, mark.text, mark.style)
             elif style.symbol == "badge":
