@@ -126,6 +126,20 @@ async def test_rename_edits_open_and_closed_files(editor, folder, scenario):
     assert edited(editor.texts[scenario], own.edits) == editor.texts[scenario].replace('"van"', '"lorry"')
 
 
+async def test_a_rename_that_spreads_to_other_scenarios_asks_first(editor, folder, scenario):
+    paths = folder / "catalogs/Paths.xosc"
+    relative = 'RelativeObjectPosition entityRef="Ego" dx="9" dy="0"'
+    paths.write_text(
+        paths.read_text("utf-8").replace('RoadPosition roadId="1" s="$S" t="4.5"', relative), "utf-8"
+    )
+    twin = shutil.copy(scenario, scenario.with_name("twin.xosc"))
+    edit = await rename(editor, scenario, 'name="‸Ego"', "Hero")
+    (annotation,) = edit.change_annotations.values()
+    assert annotation.needs_confirmation
+    assert "twin.xosc" in annotation.description
+    assert twin.as_uri() in [change.text_document.uri for change in edit.document_changes]
+
+
 async def test_a_refused_rename_is_an_error_with_the_reason(editor, scenario):
     with pytest.raises(JsonRpcException, match="'Lead' is already the entity"):
         await rename(editor, scenario, 'name="‸Ego"', "Lead")

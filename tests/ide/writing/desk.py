@@ -63,9 +63,9 @@ class Desk:
         found = navigation.references(*self.at(name, marked), declarations)
         return [(place.path.name, place.document[place.span]) for place in found]
 
-    def rename(self, name, marked, new):
+    def rename(self, name, marked, new, may_spread=False):
         """Saves the result, and returns the number of edits by file."""
-        changes = renaming.rename(*self.at(name, marked), new)
+        changes = renaming.rename(*self.at(name, marked), new, may_spread).changes
         for document, edits in changes.items():
             self.write(document.path, apply_edits(document.text, edits))
         return {document.path.name: len(edits) for document, edits in changes.items()}

@@ -41,9 +41,9 @@ def test_a_heading_becomes_an_orientation_in_the_authors_style(straight):
 
 
 def test_comments_in_a_position_stay(straight):
-    inside = '><!-- why --><Orientation type="relative" h="0.25"/></LanePosition>'
+    inside = '> <!-- why --><Orientation type="relative" h="0.25"/></LanePosition>'
     straight.edit(SCENARIO, ON_SEVEN, ON_SEVEN.replace("/>", inside))
-    expected = '<WorldPosition x="20" y="-1.5" z="0" h="0.25"><!-- why --></WorldPosition>'
+    expected = f'<!-- why -->\n{" " * 16}<WorldPosition x="20" y="-1.5" z="0" h="0.25"/>\n'
     assert expected in straight.refactor(SCENARIO, "<Ori‸entation", "rewrite")
 
 

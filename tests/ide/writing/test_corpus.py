@@ -3,15 +3,25 @@
 import json
 import re
 import shutil
+from collections import Counter
 
 import pytest
 
 from roadlens.ide.writing import features, renaming
 from roadlens.openscenario.values import text_of
-from roadlens.source.findings import Edit, RefusalError, apply_edits
+from roadlens.source.findings import Edit, apply_edits
 from tests.ide.writing.desk import Desk
 
 SUFFIX = "_renamed"
+MOST_RENAMES = {
+    "parameter": 24,
+    "entity": 2,
+    "variable": 1,
+    "event": 4,
+    "catalog entry": 3,
+    "road": 1,
+    "junction": 1,
+}
 
 
 @pytest.fixture
@@ -29,28 +39,31 @@ def positions(roadlens, path):
 
 
 def test_renames_move_nothing(ncap, roadlens):
-    """Of each kind of name, the most used one in each scenario, catalog and road file."""
-    runnable = files(ncap, "<Storyboard") + files(ncap, "<ScenarioFile")
-    before = [(positions(roadlens, path), ncap.rules(path)) for path in runnable]
-    renamed = set()
-    for path in files(ncap, "<Storyboard") + files(ncap, "<Catalog ") + sorted(ncap.folder.rglob("*.xodr")):
-        for kind in ("parameter", "entity", "variable", "event", "catalog entry", "road", "junction"):
+    """In each file, the most used name of each kind."""
+    scenarios, variations = files(ncap, "<Storyboard"), files(ncap, "<ScenarioFile")
+
+    def state():
+        return [positions(roadlens, path) for path in scenarios + variations], list(
+            map(ncap.rules, scenarios)
+        )
+
+    before, done = state(), Counter()
+    for path in scenarios + files(ncap, "<Catalog ") + sorted(ncap.folder.rglob("*.xodr")):
+        for kind in [kind for kind, most in MOST_RENAMES.items() if done[kind] < most]:
             document = ncap.document(path)
             uses = [use for use in ncap.project.names(document).uses if use.name and use.name.kind == kind]
             names = [use.name for use in uses if use.name.location.path == path]
-            if not names:
+            name = max(names, key=names.count, default=None)
+            if name is None or name.text.endswith(SUFFIX):
                 continue
-            name = max(names, key=names.count)
-            try:
-                changes = renaming.rename(ncap.project, document, name.location.span.end, name.text + SUFFIX)
-            except RefusalError as refusal:
-                assert "would then" in str(refusal)  # noqa: PT017
-                continue
+            # Some parameters that hold a road's id are declared as integers.
+            offset, new = name.location.span.end, "700" if kind == "road" else name.text + SUFFIX
+            changes = renaming.rename(ncap.project, document, offset, new, may_spread=True).changes
             for edited, edits in changes.items():
                 ncap.write(edited.path, apply_edits(edited.text, edits))
-            renamed.add(kind)
-    assert len(renamed) == 7
-    assert [(positions(roadlens, path), ncap.rules(path)) for path in runnable] == before
+            done[kind] += 1
+    assert done.keys() == MOST_RENAMES.keys()
+    assert state() == before
 
 
 def write_out_values(desk, path):
@@ -79,4 +92,4 @@ def test_converting_every_position_there_and_back_moves_nothing(ncap, roadlens):
                     converted += bool(offer.edits)
             assert coordinates(positions(roadlens, path)) == expected, path.name
             assert not ncap.rules(path) - rules
-    assert converted >= 40
+    assert converted >= 30

@@ -208,16 +208,24 @@ def test_a_parameter_that_also_serves_as_other_text_is_not_changed(desk):
     assert "would then come to 'sedan'" in refusal(desk, VEHICLES, 'name="‸car"', "sedan")
 
 
-def test_a_catalog_is_edited_only_while_no_other_scenario_needs_the_old_name(desk):
+def test_a_name_in_a_shared_catalog_changes_for_all_its_users_or_for_none(desk):
     desk.edit(
         PATHS,
         '<RoadPosition roadId="1" s="$S" t="4.5"/>',
         '<RelativeObjectPosition entityRef="Ego" dx="9" dy="0"/>',
     )
     desk.write("scenarios/twin.xosc", desk.text(SCENARIO))
-    assert "for twin.xosc, 'Hero' in Paths.xosc" in refusal(desk, SCENARIO, EGO, "Hero")
-    (desk.folder / "scenarios/twin.xosc").unlink()
-    assert desk.rename(SCENARIO, EGO, "Hero") == {"lead_brakes.xosc": 3, "Paths.xosc": 1}
+    assert "line 13 names the entity 'Ego' of twin.xosc too" in refusal(desk, SCENARIO, EGO, "Hero")
+    edits = desk.rename(SCENARIO, EGO, "Hero", may_spread=True)
+    assert edits == {"lead_brakes.xosc": 3, "twin.xosc": 3, "Paths.xosc": 1}
+
+
+def test_a_name_must_fit_the_type_of_the_parameter_that_holds_it(desk):
+    desk.declare("Road", "1", "int")
+    desk.edit(SCENARIO, 'roadId="1"', 'roadId="$Road"')
+    assert "does not fit its type" in refusal(desk, ROAD, 'incomingRoad="‸1"', "main")
+    desk.rename(ROAD, 'incomingRoad="‸1"', "101")
+    assert 'parameterType="int" value="101"' in desk.text(SCENARIO)
 
 
 def test_a_malformed_user_stops_the_rename(desk):
@@ -236,7 +244,7 @@ def test_an_open_buffer_wins_over_the_disk(desk):
         desk.folder / VARIATION, desk.text(VARIATION).replace("<Deterministic>", "\n<Deterministic>")
     )
     desk.workspace.store.open(buffer)
-    changes = renaming.rename(*desk.at(SCENARIO, KPH), "Kph")
+    changes = renaming.rename(*desk.at(SCENARIO, KPH), "Kph").changes
     assert [buffer[edit.span] for edit in changes[buffer]] == ["EgoKph"]
 
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
@@ -15,10 +15,19 @@ from roadlens.ide.writing.support import writing_of
 from roadlens.source.files import FileStore, Parsed
 from roadlens.source.findings import Edit, RefusalError, apply_edits
 from roadlens.source.text import Document, Span
-from roadlens.source.wording import quoted
+from roadlens.source.wording import listed, quoted
 
 Changes = dict[Document, list[Edit]]
 _Indexes = dict[Path, tuple[Document, Names]]
+_Ties = dict[Name, Location]
+"""The names that must change together, each with the text that ties it to the rest."""
+
+
+@dataclass(frozen=True)
+class Renamed:
+    changes: Changes
+    spread: str | None = None
+    """Why other declarations change too. The user should see the edits before they are made."""
 
 
 def prepare_rename(project: Project, document: Document, offset: int) -> tuple[Span, Name] | None:
@@ -30,8 +39,12 @@ def prepare_rename(project: Project, document: Document, offset: int) -> tuple[S
     return found[0].span, name
 
 
-def rename(project: Project, document: Document, offset: int, new: str) -> Changes:
-    """Raises `RefusalError`, with the reason."""
+def rename(project: Project, document: Document, offset: int, new: str, may_spread: bool = False) -> Renamed:
+    """Raises `RefusalError`, with the reason.
+
+    Where a shared catalog spells the name for several scenarios, it can only change in all of them.
+    That is refused unless `may_spread`.
+    """
     prepared = prepare_rename(project, document, offset)
     if prepared is None:
         raise RefusalError("there is no declared name here")
@@ -39,15 +52,19 @@ def rename(project: Project, document: Document, offset: int, new: str) -> Chang
     if name.kind == "parameter":
         new = new.removeprefix("$")
     if new == name.text:
-        return {}
+        return Renamed({})
     _object(name, new)
-    indexes = _concerned(project, document, offset, name)
+    indexes, ties = _concerned(project, document, offset, name)
+    spread = _spread(name, ties)
+    if spread and not may_spread:
+        raise _refusal(name, spread)
     uses = [use for _, names in indexes.values() for use in names.uses]
+    own = [use for use in uses if use.name in ties]
     _refuse_doubts(indexes, name)
-    _refuse_clash(uses, name, new)
-    changes = _changes(project, uses, name, new)
-    _refuse_other_meanings(project, indexes, _Renaming(name, new, changes), span.start)
-    return changes
+    _refuse_clash(uses, own, name, new)
+    changes = _changes(project, own, name, new)
+    _refuse_other_meanings(project, indexes, _Renaming(name, ties, new, changes), span.start)
+    return Renamed(changes, spread)
 
 
 def _refusal(name: Name, reason: str) -> RefusalError:
@@ -62,22 +79,47 @@ def _object(name: Name, new: str) -> None:
         raise _refusal(name, reason)
 
 
-def _concerned(project: Project, document: Document, offset: int, name: Name) -> _Indexes:
+def _concerned(project: Project, document: Document, offset: int, name: Name) -> tuple[_Indexes, _Ties]:
     """The files that use the name, and those that use a file which will be edited."""
     indexes = {path_of(document): (document, project.names(document, offset))}
+    ties: _Ties = {name: name.location}
     searched: set[Path] = set()
     while True:
-        uses = (use for _, names in indexes.values() for use in names.uses if use.name == name)
-        places = (name.location, *(use.spelled for use in uses if use.spelled))
+        uses = [
+            use
+            for _, names in indexes.values()
+            for use in names.uses
+            if use.name and use.name.text == name.text
+        ]
+        spelled = {use.spelled for use in uses if use.spelled and use.name in ties}
+        tied = {
+            use.name: use.spelled
+            for use in uses
+            if use.name
+            and use.spelled
+            and use.spelled in spelled
+            and use.name.kind == name.kind
+            and use.name not in ties
+        }
+        ties.update(tied)
+        places = (*(each.location for each in ties), *spelled)
         fresh = {place.path: place.document for place in places if place.path not in searched}
-        if not fresh:
-            return indexes
+        if not fresh and not tied:
+            return indexes, ties
         searched.update(fresh)
         for path, edited in fresh.items():
             if path not in indexes:
                 indexes[path] = (edited, project.names(edited))
         for user, names in project.users_of(list(fresh.values())):
             indexes.setdefault(path_of(user), (user, names))
+
+
+def _spread(name: Name, ties: _Ties) -> str | None:
+    others = [other for other in ties if other != name]
+    if not others:
+        return None
+    files = listed(sorted({other.location.path.name for other in others}), most=4)
+    return f"{ties[others[0]]} names the {name.kind} {quoted(name.text)} of {files} too"
 
 
 def _refuse_doubts(indexes: _Indexes, name: Name) -> None:
@@ -88,22 +130,21 @@ def _refuse_doubts(indexes: _Indexes, name: Name) -> None:
                 raise _refusal(name, f"{document.path.name} {reason}, so a use in it could be missed")
 
 
-def _refuse_clash(uses: list[Use], name: Name, new: str) -> None:
-    families = {use.family for use in uses if use.name == name and use.declares}
+def _refuse_clash(uses: list[Use], own: list[Use], name: Name, new: str) -> None:
+    families = {use.family for use in own if use.declares}
     for use in uses:
         if use.name and use.name.text == new and use.declares and use.family in families:
             raise _refusal(name, f"{quoted(new)} is already the {use.name.kind} in {use.location}")
 
 
-def _changes(project: Project, uses: list[Use], name: Name, new: str) -> Changes:
+def _changes(project: Project, own: list[Use], name: Name, new: str) -> Changes:
     documents: dict[Path, Document] = {}
     spans: defaultdict[Path, set[Span]] = defaultdict(set)
-    for use in uses:
-        if use.name == name:
-            if use.spelled is None:
-                raise _refusal(name, f"in {use.location} the name is computed, not written out")
-            documents.setdefault(use.spelled.path, use.spelled.document)
-            spans[use.spelled.path].add(use.spelled.span)
+    for use in own:
+        if use.spelled is None:
+            raise _refusal(name, f"in {use.location} the name is computed, not written out")
+        documents.setdefault(use.spelled.path, use.spelled.document)
+        spans[use.spelled.path].add(use.spelled.span)
     changes = {}
     for path, document in documents.items():
         writing = writing_of(document)
@@ -118,8 +159,8 @@ def _changes(project: Project, uses: list[Use], name: Name, new: str) -> Changes
 class _Renaming:
     """Tells where a place will be, and what a use should mean, once the edits are made."""
 
-    def __init__(self, name: Name, new: str, changes: Changes) -> None:
-        self.name, self.new = name, new
+    def __init__(self, name: Name, ties: _Ties, new: str, changes: Changes) -> None:
+        self.name, self._ties, self.new = name, ties, new
         self.edited = {
             path_of(document): replace(document, text=apply_edits(document.text, edits))
             for document, edits in changes.items()
@@ -141,30 +182,33 @@ class _Renaming:
             return self.moved(location.path, location.span.start)
 
         def meaning(name: Name | None) -> Hashable:
-            return name and (key(name.location), self.new if name == self.name else name.text)
+            return name and (key(name.location), self.new if name in self._ties else name.text)
 
         uses = {(key(use.location), meaning(use.name)) for use in names.uses}
         return uses | {(key(location), fact) for location, fact in names.facts}
 
 
 def _refuse_other_meanings(project: Project, indexes: _Indexes, renaming: _Renaming, offset: int) -> None:
-    def key(location: Location) -> tuple[Path, int]:
-        return location.path, location.span.start
-
     after = Project(_EditedStore(project.store, renaming.edited))
     for path, (document, before) in indexes.items():
         names = after.names(renaming.edited.get(path, document), renaming.moved(path, offset)[1])
-        expected = renaming.expected(before)
-        for use in names.uses:
-            name = use.name
-            if (key(use.location), name and (key(name.location), name.text)) not in expected:
-                effect = (
-                    f"mean the {name.kind} {quoted(name.text)} of {name.location}" if name else "lead nowhere"
-                )
-                raise _refusal(renaming.name, f"{_seen_from(use.location, path)} would then {effect}")
-        for location, fact in names.facts:
-            if (key(location), fact) not in expected:
-                raise _refusal(renaming.name, f"{_seen_from(location, path)} would then {fact}")
+        for location, effect in _surprises(names, renaming.expected(before)):
+            raise _refusal(renaming.name, f"{_seen_from(location, path)} would then {effect}")
+
+
+def _surprises(names: Names, expected: set[Hashable]) -> Iterator[tuple[Location, Hashable]]:
+    """Likely causes come before their consequences."""
+
+    def key(location: Location) -> tuple[Path, int]:
+        return location.path, location.span.start
+
+    for use in names.uses:
+        if (name := use.name) and (key(use.location), (key(name.location), name.text)) not in expected:
+            yield use.location, f"mean the {name.kind} {quoted(name.text)} of {name.location}"
+    yield from ((location, fact) for location, fact in names.facts if (key(location), fact) not in expected)
+    for use in names.uses:
+        if use.name is None and (key(use.location), None) not in expected:
+            yield use.location, "lead nowhere"
 
 
 def _seen_from(location: Location, user: Path) -> str:

@@ -84,7 +84,7 @@ def sketch(text: str, start: int = 0, end: int | None = None) -> Tag:
             tag = read_tag(text, match.start(), end)
             tag.parent = stack[-1]
             stack[-1].children.append(tag)
-            if not tag.closed and len(stack) < MAX_DEPTH:
+            if tag.name and not tag.closed and len(stack) < MAX_DEPTH:
                 stack.append(tag)
         elif opened := next((tag for tag in stack[:0:-1] if tag.name == match[2]), None):
             while (inner := stack.pop()) is not opened:
@@ -124,7 +124,7 @@ def _cut_short(text: str, tag: Tag, end: int) -> None:
         indent = _indent(text, child.start)
         is_being_typed = tag.finished and not child.finished
         inside = tag.finished if indent is None else is_being_typed or (own is not None and indent > own)
-        if not inside or not tag.name:
+        if not inside:
             siblings, tag.children, end = tag.children[index:], tag.children[:index], child.start
             tag.parent.children += siblings
             for sibling in siblings:

@@ -5,11 +5,15 @@ from pygls.exceptions import JsonRpcException
 
 from roadlens.ide.writing.names import Location, path_of
 from roadlens.ide.writing.navigation import definitions, highlights, references
-from roadlens.ide.writing.renaming import Changes, prepare_rename, rename
+from roadlens.ide.writing.renaming import Renamed, prepare_rename, rename
 from roadlens.lsp.features.commands import _without_links
 from roadlens.lsp.session import OpenFile, Session
 from roadlens.source.findings import RefusalError
 from roadlens.source.text import Document
+
+_DOCUMENT_CHANGES = "workspace.workspace_edit.document_changes"
+_ANNOTATIONS = "workspace.workspace_edit.change_annotation_support"
+_SPREAD = "spread"
 
 
 def register(session: Session) -> None:
@@ -85,21 +89,22 @@ async def _rename(ls: Session, params: types.RenameParams) -> types.WorkspaceEdi
     if (document := ls.document(params.text_document.uri)) is None:
         return None
     project, offset = ls.project, ls.ranges.offset(document, params.position)
+    can_confirm = ls.client_can(_DOCUMENT_CHANGES) and ls.client_can(_ANNOTATIONS)
     try:
-        changes = await ls.compute(rename, project, document, offset, params.new_name)
+        renamed = await ls.compute(rename, project, document, offset, params.new_name, can_confirm)
     except RefusalError as refusal:
         raise _failure(str(refusal)) from None
     if not set(ls.project.open_documents) <= set(project.open_documents):
         raise _failure("a file was edited or opened during the rename; try again")
-    return _workspace_edit(ls, changes)
+    return _workspace_edit(ls, renamed)
 
 
-def _workspace_edit(ls: Session, changes: Changes) -> types.WorkspaceEdit:
+def _workspace_edit(ls: Session, renamed: Renamed) -> types.WorkspaceEdit:
     edits = {
         document: [types.TextEdit(ls.ranges.range(document, edit.span), edit.text) for edit in own]
-        for document, own in changes.items()
+        for document, own in renamed.changes.items()
     }
-    if not ls.client_can("workspace.workspace_edit.document_changes"):
+    if not ls.client_can(_DOCUMENT_CHANGES):
         return types.WorkspaceEdit({_uri(ls, document): own for document, own in edits.items()})
     versioned = []
     for document, own in edits.items():
@@ -107,5 +112,9 @@ def _workspace_edit(ls: Session, changes: Changes) -> types.WorkspaceEdit:
         identifier = types.OptionalVersionedTextDocumentIdentifier(
             _uri(ls, document), file.version if file else None
         )
-        versioned.append(types.TextDocumentEdit(identifier, own))
-    return types.WorkspaceEdit(document_changes=versioned)
+        marked = [types.AnnotatedTextEdit(_SPREAD, edit.range, edit.new_text) for edit in own]
+        versioned.append(types.TextDocumentEdit(identifier, marked if renamed.spread else own))
+    question = types.ChangeAnnotation("Rename in every file that shares the name", True, renamed.spread)
+    return types.WorkspaceEdit(
+        document_changes=versioned, change_annotations={_SPREAD: question} if renamed.spread else None
+    )

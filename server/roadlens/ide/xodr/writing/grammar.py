@@ -39,7 +39,7 @@ _LISTS = {
     "users": """simulator, pedestrian, none, autonomousTraffic@5, passengerCar@5, bus@5, delivery@5,
         emergency@5, taxi@5, throughTraffic@5, truck@5, bicycle@5, motorcycle@5, HOV@8""",
     "objects": """none, obstacle, pole, tree, vegetation, barrier, building, parkingSpace, patch, railing,
-        trafficIsland, crosswalk, streetLamp, gantry, soundBarrier, roadMark, roadSurface@8""",
+        trafficIsland, crosswalk, streetLamp, gantry, soundBarrier, roadMark@6, roadSurface@8""",
     "fills": "grass, concrete, cobble, asphalt, pavement, gravel, soil, paint@8",
     "parkers": "all, car, women, handicapped, bus, truck, electric, residents",
     "sides": "left, right, front, rear",
@@ -81,7 +81,7 @@ _TYPES = {
     "laneSection": ("s! singleSide=truth", "left:side center right:side"),
     "side": ("", "lane*"),
     "center": ("", "lane:centerLane"),
-    "centerLane": ("id! type=lanes level=truth", "roadMark*"),
+    "centerLane": ("id! type=lanes level=truth", "link:laneLinks roadMark*"),
     "lane": (
         "id! type!=lanes level=truth direction=directions@8 advisory=advisories@8 roadWorks=truth@8",
         "link:laneLinks width:alongLane|border:alongLane* roadMark* material* speed:laneSpeed* access* "

@@ -16,6 +16,8 @@ from roadlens.source.xml import escaped_value
 OTHER_TAG = {"WorldPosition": "LanePosition", "LanePosition": "WorldPosition"}
 _METRE_DECIMALS, _RADIAN_DECIMALS = 6, 9
 _SAME_HEIGHT_M = 1e-3
+_HALF_TURN_RAD = 3.141592653
+"""Rounded down: rounded up it would wrap round to the other sign."""
 
 
 def conversions(scenario: Scenario, node: Node) -> Iterator[tuple[Edit, ...]]:
@@ -40,7 +42,8 @@ def _to_world(scenario: Scenario, node: Node) -> tuple[Edit, ...]:
         if orientation.word("type", by_version) == "relative":
             raise UnknownError("its pitch or roll counts from the road's surface")
     values = {name: number(getattr(pose, name), _METRE_DECIMALS) for name in "xyz"}
-    values["h"] = number(wrap_angle(pose.heading_rad), _RADIAN_DECIMALS)
+    heading = min(max(wrap_angle(pose.heading_rad), -_HALF_TURN_RAD), _HALF_TURN_RAD)
+    values["h"] = number(heading, _RADIAN_DECIMALS)
     return _rewritten(node, {**values, **_tilt(orientation)}, None)
 
 
@@ -65,7 +68,7 @@ def _to_lane(scenario: Scenario, node: Node) -> Iterator[tuple[Edit, ...]]:
 def _rewritten(
     node: Node, values: Mapping[str, str], orientation: Mapping[str, str] | None
 ) -> tuple[Edit, ...]:
-    """Comments inside the element stay."""
+    """Comments inside the element stay, in it or in front of it."""
     xml, document, new = node.xml, node.file.document, OTHER_TAG[node.tag]
     extent = xml.extent(node.template.element)
     tag = read_tag(document.text, extent.start)
@@ -77,14 +80,14 @@ def _rewritten(
         return f"<{name} " + " ".join(f"{k}={quote}{escaped_value(v)}{quote}" for k, v in attributes.items())
 
     content = "" if tag.closed else document.text[tag.head_end : document.text.rfind("<", *extent)]
-    for child in reversed(node.children):
-        start, end = (offset - tag.head_end for offset in xml.extent(child.template.element))
-        comments = "".join(re.findall(r"<!--.*?-->", content[start:end], re.DOTALL))
-        content = (content[:start] + comments if comments else content[:start].rstrip()) + content[end:]
+    lead = ""
+    if new == "WorldPosition":  # the schema allows not even white space in it
+        comments = re.findall(r"<!--.*?-->", content, re.DOTALL)
+        lead, content = "".join(each + line_break(document, extent.start) for each in comments), ""
     empty_end = tail if tag.closed else "/>"
     if orientation:
         outer = line_break(document, extent.start).removeprefix(" ")
         inner = outer and outer + xml.indent_unit
         content = content.rstrip() + inner + head("Orientation", orientation) + empty_end + outer
     rest = f">{content}</{new}>" if content.strip() else empty_end
-    return (Edit(Span(*extent), head(new, values) + rest),)
+    return (Edit(Span(*extent), lead + head(new, values) + rest),)

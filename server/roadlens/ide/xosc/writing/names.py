@@ -115,6 +115,8 @@ class _Index:
             if not is_name and node.tag != "FileHeader":
                 self._parameters_in(scenario, node, attribute)
         if value is None:
+            if is_computed:
+                self.facts[_location(node, attribute), "have a value that does not fit its type"] = None
             return
         if attribute == "storyboardElementRef":
             self._storyboard_reference(scenario, node, attribute)
