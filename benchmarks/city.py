@@ -5,28 +5,36 @@ crosswalks, traffic lights, signs and right of way. Every node has both kinds of
 """
 
 import math
+import re
 
 import numpy as np
 
 from benchmarks.map_drawing import MapDrawing
 
 CRS = "+proj=tmerc +lon_0=141 +k=0.9996 +x_0=200000 +y_0=-3900000 +datum=WGS84"
-_CORNER = 80_000 + 40_000j
+CORNER = 80_000 + 40_000j
 _BLOCK_M, _MOUTH_M, _LANE_M = 130, 15, 3.5
 _SECTIONS, _STEPS = 3, 9
 _ARMS = (1, 1j, -1, -1j)
-_BYTES_OF_A_BLOCK = 142_000
+_BYTES_OF_A_BLOCK = {"autoware": 142_000, "josm": 99_000}
 
 
-def city_text(megabytes):
-    return city_drawing(max(1, round(megabytes * 1e6 / _BYTES_OF_A_BLOCK))).text(CRS)
+def city_text(megabytes, style="autoware"):
+    """As JOSM saves a map, with only `lat` and `lon`, the same size holds more of everything."""
+    drawing = city_drawing(max(1, round(megabytes * 1e6 / _BYTES_OF_A_BLOCK[style])))
+    if style == "autoware":
+        return drawing.text(CRS)
+    text = re.sub(r'(<node id="\d+")(.*)>\n.*\n  </node>', r"\1\2/>", drawing.text(CRS, local=False))
+    return (
+        re.sub(r'( id="\d+")', r'\1 visible="true" version="1"', text).replace('"', "'").replace("/>", " />")
+    )
 
 
 def city_drawing(blocks):
     columns = math.ceil(math.sqrt(blocks))
     drawing = MapDrawing()
     for block in range(blocks):
-        centre = _CORNER + _BLOCK_M * complex(*divmod(block, columns))
+        centre = CORNER + _BLOCK_M * complex(*divmod(block, columns))
         _junction(drawing, centre)
         for arm in _ARMS[:2]:
             _street(drawing, centre, arm, sway_m=block % 7)

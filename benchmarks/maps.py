@@ -1,7 +1,8 @@
 """`check` and `convert` on a generated city, against a bare lxml parse of the same file.
 
-Run `python -m benchmarks.maps`. Each job runs in a fresh process, and the best of a few runs counts.
-"work" is the CPU time of the job once its libraries are imported, and "process" is all of it.
+Run `python -m benchmarks.maps`; `benchmarks.map_typing` has the keystrokes.
+Each job runs in a fresh process, and the best of a few runs counts. "work" is the CPU time of the job
+once its libraries are imported, and "process" is all of it.
 """
 
 import argparse
@@ -48,10 +49,10 @@ def _python(code, path):
     return result.stdout
 
 
-def measure(megabytes, runs, folder):
+def measure(megabytes, style, runs, folder):
     """Work, process time and peak memory of each job."""
     path = Path(folder, "city.osm")
-    _python(_GENERATE.format(megabytes), path)
+    _python(_GENERATE.format(f"{megabytes}, {style!r}"), path)
     samples = {name: [] for name in _JOBS}
     for _ in range(runs):
         for name, (imports, job) in _JOBS.items():
@@ -74,9 +75,12 @@ def main():
         "--megabytes", type=float, default=20, help="the larger map; the other is a tenth of it"
     )
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--style", choices=("autoware", "josm"), default="autoware")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        small, large = (measure(options.megabytes * share, options.runs, folder) for share in (0.1, 1))
+        small, large = (
+            measure(options.megabytes * share, options.style, options.runs, folder) for share in (0.1, 1)
+        )
     print("\nTen times the map costs")
     for name in _JOBS:
         work, _, memory = (more / less for more, less in zip(large[name], small[name], strict=True))

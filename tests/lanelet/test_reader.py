@@ -64,8 +64,23 @@ def test_malformed_xml_gives_one_error(text):
     assert rules_of(text) == ["xml-syntax"]
 
 
-def test_deep_nesting_costs_nothing_since_no_tree_is_built():
-    assert rules_of(in_a_road("<a>" * 50_000 + "</a>" * 50_000)) == []
+@pytest.mark.parametrize("around", ["{}", "<way id='20'>{}</way>"])
+@pytest.mark.parametrize("name", ["a", "tag"])
+def test_elements_may_be_nested_256_deep_and_no_deeper(around, name):
+    def said(depth):
+        count = depth - 1 - around.count("</")
+        text = in_a_road(around.format(f"<{name}>" * count + f"</{name}>" * count))
+        return [finding.message for finding in analyse(text, target="none").findings]
+
+    assert said(256) == []
+    assert said(257) == said(50_000) == ["elements are nested more than 256 deep"]
+
+
+@pytest.mark.parametrize("opener", ["<!--", "<![CDATA[", "<?"])
+def test_what_is_never_closed_is_blamed_where_it_opens(opener):
+    analysis = analyse(in_a_road(f"{opener}x <way id='20'/>"))
+    (finding,) = analysis.findings
+    assert (analysis.document[finding.span], "lacks its closing" in finding.message) == (opener, True)
 
 
 def test_a_plain_openstreetmap_file_gets_one_line():

@@ -1,7 +1,9 @@
 import shutil
 
 import pytest
+from lsprotocol import types
 
+from benchmarks.city import city_text
 from roadlens.ide.language import Conversion
 from roadlens.roadrunner.hdmap.schema import read_rrhd
 from roadlens.source.progress import CancelledError
@@ -45,6 +47,23 @@ async def test_a_refusal_names_the_action_that_converts_the_rest(editor, maps):
     assert 'the action "Convert to RoadRunner HD Map, leaving out' in editor.client.messages[-1].message
     await editor.run(path, "convert-valid")
     assert len(read_rrhd(path.with_suffix(".rrhd").read_bytes())[1].lanes) == 4
+
+
+async def test_a_conversion_that_the_user_cancels_leaves_earlier_files_alone(editor, tmp_path):
+    path, earlier, steps = tmp_path / "city.osm", tmp_path / "city.rrhd", []
+    earlier.write_bytes(b"earlier")
+    await editor.open(path, city_text(megabytes=3))
+
+    def press_cancel(params):
+        steps.append(params.value["kind"])
+        editor.client.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(params.token))
+
+    editor.client.protocol.fm.features[types.PROGRESS] = press_cancel
+    assert not await editor.run(path, "convert")
+    assert (steps[0], steps[-1]) == ("begin", "end")
+    assert (list(tmp_path.iterdir()), earlier.read_bytes()) == ([earlier], b"earlier")
+    assert (editor.questions, editor.client.messages) == ([], [])
+    assert "Local: x" in await editor.hover(path, "<node ")
 
 
 def test_a_conversion_reports_rising_progress_and_stops_when_told(maps):

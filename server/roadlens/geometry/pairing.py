@@ -1,10 +1,15 @@
 """Which things belong together: equal keys, near points, connected groups."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from roadlens.geometry.ragged import Ints, Plan, runs
+from roadlens.geometry.ragged import Bools, Ints, Plan, runs
 
-_CORNERS = np.array([0, 1, 1 << 32, (1 << 32) + 1])
+_SIEVE = 1 << 16
+_COLUMN = (1 << 32) + 251
+"""Not a round number, so that the cells of a row differ in their low bits too."""
+_CORNERS = np.array([0, 1, _COLUMN, _COLUMN + 1])
 
 
 def equal_pairs(these: Ints, those: Ints) -> tuple[Ints, Ints]:
@@ -16,16 +21,44 @@ def equal_pairs(these: Ints, those: Ints) -> tuple[Ints, Ints]:
     return np.repeat(np.arange(len(these)), counts), order[runs(firsts, counts)]
 
 
+def among(values: Ints, wanted: Ints) -> Bools:
+    """As `np.isin`, in linear time where few are wanted, however large the numbers."""
+    found = _sifted(values, wanted)
+    wanted, suspects = np.sort(wanted), values[found]
+    found[found] = wanted[np.searchsorted(wanted, suspects).clip(max=len(wanted) - 1)] == suspects
+    return found
+
+
+def _sifted(values: Ints, wanted: Ints) -> Bools:
+    """All values that are wanted, and a few more."""
+    if not len(wanted):
+        return np.zeros(len(values), bool)
+    sieve = np.zeros(_SIEVE, bool)
+    sieve[wanted & _SIEVE - 1] = True
+    return sieve.take(values & _SIEVE - 1)
+
+
+def roughly_near(points: Plan, reach: float) -> Callable[[Plan], Bools]:
+    """A test of which points lie within `reach` of some others. A few at up to six times that pass too."""
+    cells = cells_of(points, 2 * reach)
+    return lambda others: among(cells, _cells_around(others, reach))
+
+
+def _cells_around(points: Plan, reach: float) -> Ints:
+    """Four for each point: a square as large as a cell touches just the cells of its corners."""
+    cells: Ints = np.add.outer(cells_of(points - reach * (1 + 1j), 2 * reach), _CORNERS).ravel()
+    return cells
+
+
+def cells_of(points: Plan, size: float) -> Ints:
+    """One number for all points in a square of a grid."""
+    column, row = (np.floor(axis * (1 / size)).astype(np.int64) for axis in (points.real, points.imag))
+    return column * _COLUMN + row
+
+
 def near_pairs(these: Plan, those: Plan, reach: float) -> tuple[Ints, Ints]:
     """Every i and j that lie within `reach` of each other."""
-
-    def cells(points: Plan) -> Ints:
-        column, row = (np.floor(axis / (2 * reach)).astype(np.int64) for axis in (points.real, points.imag))
-        return (column << 32) + row
-
-    # A square as large as a cell touches just the cells of its four corners.
-    corner = cells(these - reach * (1 + 1j))
-    mine, theirs = equal_pairs(np.add.outer(corner, _CORNERS).ravel(), cells(those))
+    mine, theirs = equal_pairs(_cells_around(these, reach), cells_of(those, 2 * reach))
     mine //= 4
     near = np.abs(these[mine] - those[theirs]) <= reach
     return mine[near], theirs[near]

@@ -52,6 +52,11 @@ def runs(firsts: Ints, counts: Ints, backward: Bools | None = None) -> Ints:
     return steps
 
 
+def _in_grains(metres: Floats) -> Floats:
+    """Such lengths add up exactly, so that no result for a line depends on the lines before it."""
+    return np.rint(metres * 2.0**28) * 2.0**-28
+
+
 @dataclass(frozen=True, eq=False)
 class Lines:
     """Polylines in space. Lengths and shares are measured in plan, and need two points to a line."""
@@ -118,7 +123,7 @@ class Lines:
     @cached_property
     def travelled(self) -> Floats:
         """The distance to each point, running on from line to line."""
-        return np.concatenate([[0], np.cumsum(self.step_lengths)])[:-1]
+        return np.concatenate([[0], np.cumsum(_in_grains(self.step_lengths))])[:-1]
 
     @cached_property
     def lengths(self) -> Floats:
@@ -131,9 +136,12 @@ class Lines:
     def locate(self, rows: Ints, shares: Floats) -> tuple[Ints, Floats]:
         """The step in which a share of a line's length falls, and how far into it, from 0 to 1."""
         firsts = self.firsts[rows]
-        wanted = self.travelled[firsts] + shares * self.lengths[rows]
-        step = np.clip(np.searchsorted(self.travelled, wanted, "right") - 1, firsts, self.lasts[rows] - 1)
-        into = np.clip((wanted - self.travelled[step]) / np.maximum(self.step_lengths[step], 1e-12), 0, 1)
+        origins, along = self.travelled[firsts], shares * self.lengths[rows]
+        step = np.searchsorted(self.travelled, origins + _in_grains(along), "right") - 1
+        step = np.clip(step, firsts, self.lasts[rows] - 1)
+        along -= self.travelled[step] - origins
+        into = np.clip(along / np.maximum(self.step_lengths[step], 1e-12), 0, 1)
+        into[shares >= 1] = 1
         return step, into
 
     def between(self, step: Ints, into: Floats) -> Floats:

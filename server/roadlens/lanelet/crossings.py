@@ -8,7 +8,8 @@ from roadlens.lanelet.lanelets import Lanelets
 
 LEVEL_M = 2.0
 """Things that are farther apart in height pass over each other."""
-_EDGE_M = 0.5
+EDGE_M = 0.5
+CROSSING_PAINT = ("pedestrian_marking", "zebra_marking", "bike_marking")
 _PROBES = (0.1, 0.5, 0.9)
 
 
@@ -36,7 +37,7 @@ def lying_in(areas: Shapes, lines: Lines) -> Bools:
     """Whether each line lies in one of the areas or along its edge."""
     inside = np.zeros(len(lines), bool)
     probes = lines.stations(_PROBES).points.reshape(len(lines), len(_PROBES), 3)
-    line, area = shapely.STRtree(areas).query(shapely.points(probes[:, 1]), "dwithin", _EDGE_M)
+    line, area = shapely.STRtree(areas).query(shapely.points(probes[:, 1]), "dwithin", EDGE_M)
     ends = shapely.points(probes[line][:, [0, -1]])
-    inside[line[shapely.dwithin(areas[area, None], ends, _EDGE_M).all(axis=1)]] = True
+    inside[line[shapely.dwithin(areas[area, None], ends, EDGE_M).all(axis=1)]] = True
     return inside

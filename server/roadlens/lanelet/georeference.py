@@ -7,20 +7,27 @@ import numpy as np
 
 from roadlens.geometry.pose import Floats
 from roadlens.geometry.projection import UTM_SCALE, project_all, transverse_mercator, utm_meridian
-from roadlens.geometry.ragged import Plan, plan
+from roadlens.geometry.ragged import Ints, Plan, plan
 
 TOLERANCE_M = 0.05
 LOOSEST_FIT_M = 0.5
 _EXACT_M = 0.001
 _MOST_SAMPLES = 500
+_SCRAMBLE = 0x61C8864680B583EB
+"""The golden share of 2**64: its multiples spread evenly."""
 _ROUNDS = 4
+
+
+def samples_of(ids: Ints) -> Ints:
+    """Enough rows to recover a projection. The id decides, so that they stay when other nodes come and go."""
+    if len(ids) <= _MOST_SAMPLES:
+        return np.arange(len(ids))
+    return np.sort(np.argpartition(ids * _SCRAMBLE, _MOST_SAMPLES)[:_MOST_SAMPLES])
 
 
 def recovered_crs(degrees: Floats, local: Plan) -> str | None:
     """The transverse Mercator that most nodes agree with: UTM with an offset, or else a fitted one."""
-    stride = -(-len(local) // _MOST_SAMPLES)
-    degrees, local = degrees[::stride], local[::stride]
-    latitude, longitude = middle_of(degrees)
+    latitude, longitude = middle_of(*degrees.T)
     utm = utm_meridian(latitude, longitude)
     candidates = [_anchored(meridian, UTM_SCALE, degrees, local) for meridian in (utm, utm - 6, utm + 6)]
     error, crs = min(candidates)
@@ -31,15 +38,14 @@ def recovered_crs(degrees: Floats, local: Plan) -> str | None:
     return crs if error <= LOOSEST_FIT_M else None
 
 
-def middle_of(degrees: Floats) -> tuple[float, float]:
+def middle_of(latitudes: Floats, longitudes: Floats) -> tuple[float, float]:
     """A latitude and a longitude that a few wild nodes cannot move."""
-    latitude, longitude = np.sort(degrees, axis=0)[len(degrees) // 2]
-    return float(latitude), float(longitude)
+    return _middle(latitudes), _middle(longitudes)
 
 
-def misfits(crs: str, degrees: Floats, local: Plan) -> Floats:
-    """How far each node's two kinds of coordinates lie apart."""
-    return np.nan_to_num(np.abs(_projected(crs, degrees) - local), nan=np.inf)
+def _middle(values: Floats) -> float:
+    """Of two in the middle, the greater."""
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])
 
 
 def _projected(crs: str, degrees: Floats) -> Plan:

@@ -12,6 +12,7 @@ from roadlens.lanelet.elements import Elements, Relation
 from roadlens.lanelet.orientation import orient
 from roadlens.lanelet.tags import (
     MOTOR_SUBTYPES,
+    PARTICIPANT,
     PEDESTRIAN_SUBTYPES,
     admits_vehicles,
     is_no,
@@ -61,7 +62,9 @@ class Lanelets:
 
     @cached_property
     def for_motors(self) -> Bools:
-        admitted = np.array([admits_vehicles(relation.tags) for relation in self.relations], bool)
+        keys = set[str]().union(*(relation.tags for relation in self.relations))
+        naming = {key for key in keys if key.startswith(PARTICIPANT)}
+        admitted = [naming.isdisjoint(each.tags) or admits_vehicles(each.tags) for each in self.relations]
         return np.where(admitted, self.of_subtype(MOTOR_SUBTYPES), False)
 
     @cached_property
@@ -106,9 +109,15 @@ class Lanelets:
         return np.where(telling, np.abs(seen.imag), self.widths[:, [0, -1]])
 
     @cached_property
+    def stations(self) -> tuple[Lines, Lines]:
+        """The left and the right bound, each as `SPINE_POINTS` evenly spaced points."""
+        shares = np.linspace(0, 1, SPINE_POINTS)
+        return self.left.stations(shares), self.right.stations(shares)
+
+    @cached_property
     def spines(self) -> Lines:
         """Rough centre lines: enough to tell where a lanelet is and what it crosses."""
-        left, right = (bound.stations(np.linspace(0, 1, SPINE_POINTS)) for bound in (self.left, self.right))
+        left, right = self.stations
         return Lines((left.points + right.points) / 2, left.offsets)
 
     @cached_property

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from roadlens.lanelet.crossings import find_crosswalks
 from roadlens.lanelet.elements import Elements, Relation
 from roadlens.lanelet.junctions import Junctions, find_junctions
 from roadlens.lanelet.lanelets import Lanelets, oriented_lanelets
+from roadlens.lanelet.piles import find_piles
 from roadlens.lanelet.places import Places
 from roadlens.lanelet.shape import Excursion, crossed_bounds, stray_lines, twin_bounds
 from roadlens.lanelet.strips import Strips, cut_into_strips
@@ -27,6 +29,7 @@ class _Sorted(NamedTuple):
     usable: list[Relation]
     ways: Ints
     unusable: dict[int, str]
+    piles: list[list[Relation]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +39,12 @@ class LaneletMap:
     stated: Stated | None = None
     excluded: frozenset[int] = frozenset()
     """The ids of lanelets to treat as if they could not be read."""
+    known: Coordinates | None = None
+    """The coordinates, if they have been worked out already."""
 
     @cached_property
     def coordinates(self) -> Coordinates:
-        return place_nodes(self.elements.nodes, self.stated)
+        return self.known or place_nodes(self.elements.nodes, self.stated)
 
     @cached_property
     def relations_by_type(self) -> Mapping[str, list[Relation]]:
@@ -93,10 +98,20 @@ class LaneletMap:
                 unusable[relation.id] = "it does not have one left and one right bound"
             elif left[0] < 0 or right[0] < 0:
                 unusable[relation.id] = f"its {'left' if left[0] < 0 else 'right'} bound is missing or broken"
-            elif relation.id not in self.excluded:
+            else:
                 usable.append(relation)
                 rows.append((left[0], right[0], centre[0] if centre else -1))
-        return _Sorted(usable, np.array(rows, np.int64).reshape(-1, 3), unusable)
+        ways = np.array(rows, np.int64).reshape(-1, 3)
+        piles = [[usable[row] for row in pile] for pile in find_piles(self.lines, ways[:, :2])]
+        unusable |= {relation.id: "it is one of too many on one spot" for pile in piles for relation in pile}
+        if piles or self.excluded:
+            kept = [not (relation.id in unusable or relation.id in self.excluded) for relation in usable]
+            usable, ways = list(compress(usable, kept)), ways[kept]
+        return _Sorted(usable, ways, unusable, piles)
+
+    @property
+    def piles(self) -> list[list[Relation]]:
+        return self._sorted.piles
 
     @property
     def unusable(self) -> Mapping[int, str]:

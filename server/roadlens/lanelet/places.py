@@ -1,41 +1,40 @@
 """Where a map's elements stand in its text. Nothing is looked for until it is asked."""
 
 import html
-import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
-from roadlens.lanelet.elements import NODE_NUMBERS, Site
+import numpy as np
+
+from roadlens.geometry.ragged import Ints
+from roadlens.lanelet.elements import NODE_NUMBERS, Relation, Site, Way
+from roadlens.lanelet.starts import KINDS, starts_in
 from roadlens.source import xml_ranges
 from roadlens.source.findings import Related
 from roadlens.source.text import Document, Span
 
-KINDS = ("node", "way", "relation")
-# One kind at a time: four in five of a map's elements are tags, which `element_starts` would visit.
-_STARTS = {
-    kind: re.compile(rf"<(?:({kind})[\s/>]|!--.*?-->|!\[CDATA\[.*?\]\]>|\?.*?\?>)", re.DOTALL)
-    for kind in KINDS
-}
-
 
 class Places:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, starts: "Mapping[str, array[int]] | None" = None) -> None:
         self.document = document
         self._text = text = document.text
-        self._starts: dict[str, array[int]] = {}
+        self._starts = starts
         self._children = lru_cache(maxsize=16)(lambda start, name: list(_children(text, start, name)))
 
     def starts(self, kind: str) -> "array[int]":
-        if kind not in self._starts:
-            matches = _STARTS[kind].finditer(self._text)
-            self._starts[kind] = array("q", [match.start() for match in matches if match.lastindex])
+        self._starts = self._starts or starts_in(self._text)
         return self._starts[kind]
 
     def start(self, site: Site) -> int:
         starts = self.starts(site.kind)
         return starts[site.ordinal] if site.ordinal < len(starts) else 0
+
+    def starts_of(self, elements: Iterable[Way | Relation]) -> Ints:
+        starts = {kind: self.starts(kind) for kind in KINDS}
+        sites = (element.site for element in elements)
+        return np.array([starts[kind][i] if i < len(starts[kind]) else 0 for kind, i in sites], np.int64)
 
     def extent(self, site: Site) -> Span:
         return xml_ranges.element_span(self._text, self.start(site))

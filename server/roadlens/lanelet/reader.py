@@ -2,59 +2,87 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from operator import itemgetter
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from lxml import etree
+from numpy.typing import NDArray
 
 from roadlens.geometry.pose import Floats
-from roadlens.geometry.ragged import Bools, Ints, offsets_of, runs
-from roadlens.lanelet.elements import (
-    NO_ID,
-    NODE_NUMBERS,
-    Dropped,
-    Elements,
-    Member,
-    Nodes,
-    Relation,
-    Site,
-    Way,
-)
+from roadlens.geometry.ragged import Ints
+from roadlens.lanelet.elements import NO_ID, NODE_NUMBERS
+from roadlens.lanelet.tables import Table, Tables
+from roadlens.source import xml_ranges
 from roadlens.source.findings import Finding
 from roadlens.source.progress import Progress, no_progress
-from roadlens.source.text import Document
-from roadlens.source.xml import SAFE_PARSER_OPTIONS, parse_xml
-from roadlens.source.xml_faults import encoding_findings, refused_doctype
+from roadlens.source.text import Document, Span
+from roadlens.source.xml import SAFE_PARSER_OPTIONS
+from roadlens.source.xml_faults import MAX_DEPTH, XML_SYNTAX, refused_doctype, syntax_finding
 
-_BLOCK = 1 << 17
+ENDINGS = {"<!--": "--", "<![CDATA[": "]]>", "<?": "?>"}
+"""What ends each stretch of text in which tags are not tags, for better or worse."""
+_LACKS = {
+    "<!--": "a comment lacks its closing -->",
+    "<![CDATA[": "a CDATA section lacks its closing ]]>",
+    "<?": "a processing instruction lacks its closing ?>",
+}
+_OPENER = re.compile("|".join(map(re.escape, ENDINGS)))
+_BLOCK = 1 << 16
+_FLAT_DEPTH = 16
+_TOO_DEEP = "Excessive depth in document"
+_NO_TARGET: Any = SimpleNamespace(close=lambda: None)
 _WHOLE_NUMBER = re.compile(r"\s*[-+]?[0-9]{1,19}\s*")
-_Attributes = Mapping[str, str]
+_Attributes = dict[str, str]
 
 
-def read_elements(
-    document: Document, progress: Progress = no_progress
-) -> tuple[Elements | None, list[Finding]]:
-    """No elements, and one error, for a document that is not well formed."""
+def read_tables(document: Document, progress: Progress = no_progress) -> tuple[Tables, bool] | Finding:
+    """The tables and whether the text is flat, or else why it is not well formed."""
     if refusal := refused_doctype(document):
-        return None, [refusal]
-    text, tables = document.text, _Tables()
-    target = _without_namespaces(tables.target()) if "xmlns=" in text else tables.target()
+        return refusal
+    text, collector = document.text, _Collector()
+    namespace = text.rfind("xmlns=")
+    target = _without_namespaces(collector.target()) if namespace >= 0 else collector.target()
     parser = etree.XMLParser(target=target, **SAFE_PARSER_OPTIONS)
     try:
         for start in range(0, len(text), _BLOCK):
             progress(start / len(text), "reading the map")
             parser.feed(text[start : start + _BLOCK].encode(errors="replace"))
-            tables.pack(spare=1)
+            collector.pack(spare=1)
         parser.close()
-    except etree.XMLSyntaxError:
+    except etree.XMLSyntaxError as error:
+        return _fault(document, error)
+    flat = collector.flat and namespace < next(xml_ranges.tags(text))[0].end
+    return collector.tables(escaped="&" in text), flat
+
+
+def _fault(document: Document, error: etree.XMLSyntaxError) -> Finding:
+    if error.msg != _TOO_DEEP:
         # A parser that is fed in blocks places faults less well.
-        tree, findings = parse_xml(document)
-        if tree is None:
-            return None, findings
-        raise
-    return tables.elements(escaped="&" in text), encoding_findings(document)
+        parser = etree.XMLParser(target=_NO_TARGET, **SAFE_PARSER_OPTIONS)
+        with suppress(etree.XMLSyntaxError):
+            etree.fromstring(document.text.encode(errors="replace"), parser)
+        # An undeclared prefix is logged too, but stops neither us nor Lanelet2.
+        if first := next(iter(parser.error_log.filter_from_fatals()), None):
+            error = etree.XMLSyntaxError(first.message, first.type, first.line, first.column)
+    fault = syntax_finding(document, error)
+    # libxml2 would blame the end of the file, or the place where its patience ends.
+    if (opener := unended(document.text, 0, len(document.text))) and opener.start() < fault.span.start:
+        return XML_SYNTAX.finding(Span(*opener.span()), _LACKS[opener[0]])
+    return fault
+
+
+def unended(text: str, start: int, end: int) -> re.Match[str] | None:
+    """The opening of a comment, a CDATA section or an instruction that is still open at `end`."""
+    while opener := _OPENER.search(text, start, end):
+        if (start := text.find(ENDINGS[opener[0]], opener.end(), end)) < 0:
+            return opener
+    return None
 
 
 def _without_namespaces(target: Any) -> Any:
@@ -65,6 +93,7 @@ def _without_namespaces(target: Any) -> Any:
     )
 
 
+@lru_cache(maxsize=256)
 def id_in(text: str | None) -> int:
     value = int(text) if text and _WHOLE_NUMBER.fullmatch(text) else NO_ID
     return value if NO_ID < value < -NO_ID else NO_ID
@@ -106,120 +135,128 @@ def _numbers(texts: Sequence[Any]) -> Floats:
     return np.array([number_in(text) for text in texts])
 
 
+def _column(holders: list[_Attributes], key: str, default: str | None = None) -> list[Any]:
+    try:
+        return list(map(itemgetter(key), holders))
+    except KeyError:
+        return [holder.get(key, default) for holder in holders] if any(holders) else [default] * len(holders)
+
+
 class _Kind:
-    """The elements of one kind, in the order of the text."""
+    """The elements of one kind: the latest as libxml2 gave them, and the earlier ones packed into arrays."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.attributes: list[_Attributes] = []
-        self.tags: list[dict[str, str]] = []
-        self.first_children: list[int] = []
-        self.ids: list[Ints] = [np.empty(0, np.int64)]
-        self.deleted: list[bool] = []
-
-    def pack(self, count: int) -> list[_Attributes]:
-        packed, self.attributes[:count] = self.attributes[:count], []
-        self.ids.append(_ids([attributes.get("id") for attributes in packed]))
-        self.deleted += [attributes.get("action") == "delete" for attributes in packed]
-        return packed
-
-    def sort(self, deleted: list[Dropped], refused: list[Dropped]) -> tuple[Ints, Ints]:
-        """The ids that count, rising, and their ordinals. The first of an id wins, as in Lanelet2."""
-        ids, gone = np.concatenate(self.ids), np.array(self.deleted, bool)
-        candidates = np.flatnonzero(~gone & (ids != NO_ID))
-        kept, firsts = np.unique(ids[candidates], return_index=True)
-        unwanted: Bools = ~gone
-        unwanted[candidates[firsts]] = False
-        for dropped, which in ((deleted, gone), (refused, unwanted)):
-            dropped += [Dropped(int(ids[i]), Site(self.name, i)) for i in np.flatnonzero(which).tolist()]
-        return kept, candidates[firsts]
-
-
-class _Tables:
     def __init__(self) -> None:
-        self.nodes, self.ways, self.relations = _Kind("node"), _Kind("way"), _Kind("relation")
-        self.numbers: dict[str, list[Floats]] = {name: [] for name in NODE_NUMBERS}
-        self.ref_texts: list[str | None] = []
-        self.refs: list[Ints] = []
-        self.ref_count = 0
-        self.members: list[_Attributes] = []
+        self.attributes: list[_Attributes] = []
+        self.tags: list[_Attributes] = []
+        self.first_children: list[int] = []
+        self.children: list[_Attributes] = []
+        self.packed_children = 0
+        self.parts: dict[str, list[NDArray[Any]]] = {}
+
+    def begin(self, attributes: _Attributes, tags: _Attributes) -> None:
+        self.attributes.append(attributes)
+        self.tags.append(tags)
+        self.first_children.append(self.packed_children + len(self.children))
+
+    def add(self, **columns: NDArray[Any]) -> None:
+        for name, column in columns.items():
+            self.parts.setdefault(name, []).append(column)
+
+    def joined(self, *names: str) -> dict[str, NDArray[Any]]:
+        return {name: np.concatenate(self.parts.pop(name)) for name in names}
+
+
+class _Collector:
+    def __init__(self) -> None:
+        self.kinds = {"node": _Kind(), "way": _Kind(), "relation": _Kind()}
+        self.flat = True
+        self._words: dict[str, str] = {}
 
     def target(self) -> Any:
         """`start` runs once for each element of the file, and so does as little as it can."""
-        nodes, ways, relations = self.nodes, self.ways, self.relations
-        kinds = {"node": nodes, "way": ways, "relation": relations}
-        ref_texts, members = self.ref_texts, self.members
-        opened: set[str] = set()
+        kinds, nodes = self.kinds, self.kinds["node"]
+        add_node, add_node_tags = nodes.attributes.append, nodes.tags.append
+        add_nd, add_member = kinds["way"].children.append, kinds["relation"].children.append
+        opened: deque[str] = deque()
+        enter = opened.appendleft
+        # Of the node, way or relation that is being read.
         tags: dict[Any, Any] = {}
+        within, level = "", MAX_DEPTH
 
         def start(name: str, attributes: _Attributes) -> None:
-            nonlocal tags
-            if name == "tag":
-                if opened:
+            nonlocal tags, within, level
+            depth = len(opened)
+            enter(name)
+            if depth > _FLAT_DEPTH:
+                self._go_deep(depth)
+            if depth > level:
+                if name == "tag":
                     tags[attributes.get("k", "")] = attributes.get("v", "")
-            elif name == "nd":
-                if "way" in opened:
-                    ref_texts.append(attributes.get("ref"))
-            elif kind := kinds.get(name):
-                opened.add(name)
-                tags = {}
-                kind.attributes.append(attributes)
-                kind.tags.append(tags)
-                if kind is not nodes:
-                    kind.first_children.append(
-                        self.ref_count + len(ref_texts) if kind is ways else len(members)
-                    )
-            elif name == "member" and "relation" in opened:
-                members.append(attributes)
+                elif name == "nd":
+                    if within == "way":
+                        add_nd(attributes)
+                elif name == "member":
+                    if within == "relation":
+                        add_member(attributes)
+                elif name in kinds:
+                    self.flat = False
+                    kinds[name].begin(attributes, {})
+            elif name == "node" and depth == 1:
+                tags, within, level = {}, name, depth
+                add_node(attributes)
+                add_node_tags(tags)
+            elif name in kinds:
+                self.flat &= depth == 1
+                tags, within, level = {}, name, depth
+                kinds[name].begin(attributes, tags)
+            else:
+                level = MAX_DEPTH
 
-        return SimpleNamespace(start=start, end=opened.discard, close=opened.clear)
+        return SimpleNamespace(start=start, end=opened.remove, close=opened.clear)
+
+    def _go_deep(self, depth: int) -> None:
+        self.flat = False
+        if depth >= MAX_DEPTH:
+            # As libxml2 would, if it were building a tree.
+            raise etree.XMLSyntaxError(_TOO_DEEP, etree.ErrorTypes.ERR_INTERNAL_ERROR, 1, 1)
 
     def pack(self, spare: int) -> None:
-        """Turns texts into arrays, but for the `spare` last nodes, whose tags may be yet to come."""
-        count = max(len(self.nodes.attributes) - spare, 0)
-        attributes = self.nodes.pack(count)
-        tags, self.nodes.tags[:count] = self.nodes.tags[:count], []
-        for name, column in self.numbers.items():
-            holders = attributes if name in ("lat", "lon") else tags
-            column.append(_numbers([node.get(name) for node in holders]))
-        for kind in (self.ways, self.relations):
-            kind.pack(len(kind.attributes))
-        self.refs.append(_ids(self.ref_texts))
-        self.ref_count += len(self.ref_texts)
-        self.ref_texts.clear()
+        """Turns texts into arrays, but for the `spare` last of each kind, whose tags may be yet to come."""
+        for name, kind in self.kinds.items():
+            count = max(len(kind.attributes) - spare, 0)
+            if spare and not count and not kind.children:
+                continue
+            attributes, kind.attributes[:count] = kind.attributes[:count], []
+            tags, kind.tags[:count] = kind.tags[:count], []
+            deleted = np.array(["action" in each and each["action"] == "delete" for each in attributes], bool)
+            kind.add(id=_ids(_column(attributes, "id")), deleted=deleted)
+            if name == "node":
+                holders = {key: attributes if key in ("lat", "lon") else tags for key in NODE_NUMBERS}
+                kind.add(**{key: _numbers(_column(holder, key)) for key, holder in holders.items()})
+                continue
+            children = kind.children
+            kind.add(tags=np.array(tags, object), ref=_ids(_column(children, "ref")))
+            if name == "relation":
+                kind.add(kind=self._shared(children, "type"), role=self._shared(children, "role"))
+            kind.packed_children += len(children)
+            kind.children.clear()
 
-    def elements(self, escaped: bool) -> Elements:
+    def _shared(self, members: list[_Attributes], key: str) -> NDArray[Any]:
+        """One string for all that are equal."""
+        words = _column(members, key, "")
+        return np.array(list(map(self._words.setdefault, words, words)), object)
+
+    def tables(self, escaped: bool) -> Tables:
         self.pack(spare=0)
-        if escaped:
+        columns = self.kinds["node"].joined("id", "deleted", *NODE_NUMBERS)
+        tables = {"node": Table("node", {**columns, "count": np.zeros(len(columns["id"]), np.int8)}, {})}
+        for name, children in (("way", ["ref"]), ("relation", ["ref", "kind", "role"])):
+            kind = self.kinds[name]
+            columns = kind.joined("id", "deleted", "tags")
+            columns["count"] = np.diff([*kind.first_children, kind.packed_children])
+            tables[name] = Table(name, columns, kind.joined(*children))
             # Without entity expansion libxml2 hands an ampersand to its target in this form.
-            for tags in (*self.ways.tags, *self.relations.tags):
-                tags.update({key: value.replace("&#38;", "&") for key, value in tags.items()})
-        deleted: list[Dropped] = []
-        refused: list[Dropped] = []
-        ids, ordinals = self.nodes.sort(deleted, refused)
-        nodes = Nodes(
-            ids, ordinals, {name: np.concatenate(parts)[ordinals] for name, parts in self.numbers.items()}
-        )
-
-        ids, ordinals = self.ways.sort(deleted, refused)
-        ways = {
-            id: Way(id, Site("way", ordinal), self.ways.tags[ordinal], row)
-            for row, (id, ordinal) in enumerate(zip(ids.tolist(), ordinals.tolist(), strict=True))
-        }
-        firsts = np.array([*self.ways.first_children, self.ref_count])
-        counts = np.diff(firsts)[ordinals]
-        refs = np.concatenate(self.refs)[runs(firsts[ordinals], counts)]
-        relations = self._relations(*self.relations.sort(deleted, refused))
-        return Elements(nodes, ways, relations, refs, offsets_of(counts), deleted, refused)
-
-    def _relations(self, ids: Ints, ordinals: Ints) -> dict[int, Relation]:
-        refs = _ids([member.get("ref") for member in self.members]).tolist()
-        members = [
-            Member(member.get("type", ""), ref, member.get("role", ""))
-            for member, ref in zip(self.members, refs, strict=True)
-        ]
-        firsts = [*self.relations.first_children, len(members)]
-        return {
-            id: Relation(id, Site("relation", i), self.relations.tags[i], members[firsts[i] : firsts[i + 1]])
-            for id, i in zip(ids.tolist(), ordinals.tolist(), strict=True)
-        }
+            for tags in columns["tags"] if escaped else ():
+                if "&" in "".join(tags.values()):
+                    tags.update({key: value.replace("&#38;", "&") for key, value in tags.items()})
+        return tables

@@ -18,6 +18,7 @@ _SPEED = re.compile(r"\+?((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)\s*([a-z
 _FASTEST_KPH = 1e6
 _SPEED_SIGN = re.compile(r"(jp_?323|de274(?:[_.]1)?|usr2-1)-([0-9]{1,3})")
 _KPH_BY_PLAIN_SIGN = {"de274": 30, "de274_1": 30, "de274.1": 30, "de310": 50}
+PARTICIPANT = "participant:"
 PEDESTRIAN_SUBTYPES = frozenset({"crosswalk", "walkway", "sidewalk", "stairs", "pedestrian_lane"})
 MOTOR_SUBTYPES = frozenset({"", "road", "highway", "bus_lane", "play_street"})
 
@@ -41,7 +42,7 @@ def is_no(value: str | None) -> bool:
 
 def admits_vehicles(tags: Tags) -> bool:
     """A lanelet that admits participants by name, such as `participant:bicycle`, admits no others."""
-    admitted = [key for key in tags if key.startswith("participant:") and is_yes(tags[key])]
+    admitted = [key for key in tags if key.startswith(PARTICIPANT) and is_yes(tags[key])]
     return not admitted or any(key.startswith("participant:vehicle") for key in admitted)
 
 

@@ -11,8 +11,16 @@ _COMMENT = re.compile(r"<!--\s*roadlens:\s*ignore\s+([^<>]*?)-->", re.IGNORECASE
 
 def xml_suppressions(text: str) -> Iterator[tuple[str, Span]]:
     """Each silenced rule with the range in which it is silent."""
-    for comment in _COMMENT.finditer(text):
+    for comment in _comments(text):
         start = next(element_starts(text, comment.end()), None)
         if start is not None:
             extent = element_span(text, start)
             yield from ((name, extent) for name in re.findall(r"[\w-]+", comment[1].lower()))
+
+
+def _comments(text: str) -> Iterator[re.Match[str]]:
+    """A search for one rare character is many times quicker than one for the pattern."""
+    mark = 0
+    while (mark := text.find("!", mark + 1)) >= 0:
+        if comment := _COMMENT.match(text, mark - 1):
+            yield comment

@@ -1,14 +1,16 @@
 """A file's text, and places in it."""
 
 import re
-from array import array
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 _LINE_END = re.compile(r"\r\n?|\n")
+_MARK_SPACING = 1 << 13
+_COMPARED_AT_ONCE = 1 << 15
 
 
 class Span(NamedTuple):
@@ -29,6 +31,57 @@ class Place(NamedTuple):
     column: int
 
 
+class Change(NamedTuple):
+    """Two texts are the same before `start`, and from their ends on."""
+
+    start: int
+    old_end: int
+    new_end: int
+
+    @property
+    def growth(self) -> int:
+        return self.new_end - self.old_end
+
+
+def change_between(old: str, new: str) -> Change:
+    shorter = min(len(old), len(new))
+    head = _common_length(shorter, lambda a, b: new.startswith(old[a:b], a))
+    tail = _common_length(
+        shorter - head, lambda a, b: new.startswith(old[len(old) - b : len(old) - a], len(new) - b)
+    )
+    return Change(head, len(old) - tail, len(new) - tail)
+
+
+def _common_length(most: int, same: Callable[[int, int], bool]) -> int:
+    done, size = 0, _COMPARED_AT_ONCE
+    while size and done < most:
+        if same(done, end := min(done + size, most)):
+            done = end
+        else:
+            size //= 2
+    return done
+
+
+class _Marks(NamedTuple):
+    """Every few thousand characters an offset and its line. Only lines that are asked for are looked for."""
+
+    offsets: list[int]
+    lines: list[int]
+
+    def extend_to(self, text: str, end: int) -> None:
+        while (start := self.offsets[-1]) < end:
+            self.offsets.append(min(start + _MARK_SPACING, end))
+            self.lines.append(self.lines[-1] + _line_ends_in(text, start, self.offsets[-1]))
+
+
+def _line_ends_in(text: str, start: int, end: int) -> int:
+    """A line end of two characters counts where its second stands."""
+    count = text.count("\n", start, end)
+    if text.find("\r", start, end) >= 0:
+        count += text.count("\r", start, end) - text.count("\r\n", start, end + 1)
+    return count
+
+
 @dataclass(frozen=True, eq=False)
 class Document:
     """One version of a file. Its text has no BOM and keeps its line ends."""
@@ -39,24 +92,54 @@ class Document:
     bom: bytes = b""
 
     @cached_property
-    def _line_starts(self) -> "array[int]":
-        starts = array("I", [0])
-        starts.extend(match.end() for match in _LINE_END.finditer(self.text))
+    def _marks(self) -> _Marks:
+        marks = _Marks([0], [1])
+        marks.extend_to(self.text, len(self.text))
+        return marks
+
+    @cached_property
+    def _line_starts_by_mark(self) -> dict[int, list[int]]:
+        return {}
+
+    def take_lines_from(self, earlier: "Document", change: Change) -> None:
+        """Spares counting again the lines that an edit left alone."""
+        offsets, lines = earlier._marks
+        before, after = max(bisect_left(offsets, change.start), 1), bisect_right(offsets, change.old_end)
+        marks, growth = _Marks(offsets[:before], lines[:before]), change.growth
+        marks.extend_to(self.text, offsets[after] + growth if after < len(offsets) else len(self.text))
+        if after < len(offsets):
+            added = marks.lines[-1] - lines[after]
+            marks.offsets.extend([offset + growth for offset in offsets[after + 1 :]])
+            marks.lines.extend([line + added for line in lines[after + 1 :]])
+        vars(self)["_marks"] = marks
+
+    def _line_starts_after(self, mark: int) -> list[int]:
+        """Up to the next mark, and with it."""
+        if (starts := self._line_starts_by_mark.get(mark)) is None:
+            offsets = self._marks.offsets[mark : mark + 2]
+            ends = (match.end() for match in _LINE_END.finditer(self.text, offsets[0], offsets[-1] + 1))
+            starts = self._line_starts_by_mark[mark] = [end for end in ends if end <= offsets[-1]]
         return starts
 
+    def _line_start(self, line: int) -> int:
+        lines = self._marks.lines
+        mark = bisect_left(lines, line) - 1
+        return self._line_starts_after(mark)[line - lines[mark] - 1] if line > 1 else 0
+
     def place(self, offset: int) -> Place:
-        line = bisect_right(self._line_starts, offset)
-        return Place(line, offset - self._line_starts[line - 1] + 1)
+        mark = bisect_right(self._marks.offsets, offset) - 1
+        line = self._marks.lines[mark] + bisect_right(self._line_starts_after(mark), offset)
+        return Place(line, offset - self._line_start(line) + 1)
 
     def line_span(self, line: int) -> Span:
         """A line without its line end. Lines past the last are empty."""
-        starts = self._line_starts
-        if line > len(starts):
+        last = self._marks.lines[-1]
+        if line > last:
             return Span(len(self.text), len(self.text))
-        start = starts[line - 1]
-        if line == len(starts):
+        start = self._line_start(line)
+        if line == last:
             return Span(start, len(self.text))
-        following = starts[line]
+        following = self._line_start(line + 1)
         return Span(start, following - (2 if self.text.endswith("\r\n", start, following) else 1))
 
     def __getitem__(self, span: Span) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.map_drawing import MapDrawing
-from roadlens.ide.osm.model import CONVERSION_RULES, MAP_RULES
+from roadlens.ide.osm.checking import CONVERSION_RULES, MAP_RULES
 from roadlens.source.findings import apply_edits
 from tests.lanelet.maps import analyse, arc, in_a_road, points, rules_of, straight
 from tests.marked import unmark
@@ -16,6 +16,8 @@ def findings_of_example(rule, label, folder):
     if example.startswith("projector_type"):
         (folder / "map_projector_info.yaml").write_text(example)
         example = ""
+    if "100 more like it" in example:
+        example = "".join(example.replace('"1000"', f'"{1000 + i}"') for i in range(101))
     return analyse(in_a_road(example), folder / "map.osm").findings
 
 

@@ -126,6 +126,27 @@ def test_any_scribble_is_checked_and_converted_or_refused(lanelets):
     assert survives(drawing.text()) in (None, "nothing was written: the map has no valid lanelet")
 
 
+@FEW
+@given(st.integers(0, 2**32))
+def test_check_gives_an_error_for_just_those_lanelets_that_a_conversion_leaves_out(seed):
+    random, drawing = np.random.default_rng(seed), MapDrawing()
+    for id in range(1, 101):
+        headings = np.exp(1j * random.uniform(-0.7, 0.7, 7).cumsum())
+        spine = 500 * id + (headings * random.choice([1, 3, 8, 20], 7)).cumsum()
+        left, right = (
+            (spine + headings * (random.uniform(-1, 1, 7) + side * random.uniform(0.2, 4, 7)))[
+                random.integers(3) : random.integers(5, 8)
+            ]
+            for side in (1j, -1j)
+        )
+        own = [("way", drawing.way(points(spine[2:5])), "centerline")] if id % 4 == 0 else []
+        drawing.lanelet(points(left), points(right), id, own)
+    errors = [finding.message for finding in analyse(drawing).findings if finding.severity == "error"]
+    blamed = sorted(int(re.search(r"lanelet (\d+)", message)[1]) for message in errors)
+    converted = Written(drawing, skip_invalid=True).lanes
+    assert blamed == [id for id in range(1, 101) if f"lane_{id}" not in converted] != []
+
+
 @given(st.data())
 def test_any_values_in_a_map_give_findings_and_no_exception(data):
     pieces = re.split(r'(?<==")([^"]*)(?=")', in_a_road("").partition("\n")[2])

@@ -1,9 +1,10 @@
 """Lanelet2 maps."""
 
 from roadlens.ide.language import Language
+from roadlens.ide.osm.checking import CONVERSION_RULES, MAP_RULES
 from roadlens.ide.osm.converting import ACTIONS, CONVERTER
 from roadlens.ide.osm.hover import hover
-from roadlens.ide.osm.model import CONVERSION_RULES, MAP_RULES, analyse, findings
+from roadlens.ide.osm.model import analyse, findings
 from roadlens.source.xml_faults import XML_RULES
 
 LANGUAGE = Language(

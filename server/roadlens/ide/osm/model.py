@@ -1,45 +1,70 @@
 """A map file as the editor and the command hold it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from roadlens.ide import settings
 from roadlens.ide.language import Context
+from roadlens.ide.osm.checking import Subject, check_again, check_once
 from roadlens.lanelet import projector
 from roadlens.lanelet.coordinates import Stated
 from roadlens.lanelet.map import LaneletMap
-from roadlens.lanelet.places import Places
-from roadlens.lanelet.reader import read_elements
+from roadlens.lanelet.rereading import Patch, Reading, read, reread
 from roadlens.lanelet.rules.structure import NOT_LANELET2, NOT_LANELET2_MESSAGE
+from roadlens.lanelet.tables import elements_in, everything_in, nodes_in
+from roadlens.lanelet.tags import type_of
 from roadlens.roadrunner.hdmap.assets import Overrides
-from roadlens.roadrunner.hdmap.inventory import take_inventory
-from roadlens.roadrunner.hdmap.rules.completeness import Outlook
 from roadlens.source.files import UnreadableError, real_path
 from roadlens.source.findings import Finding
-from roadlens.source.rules import rules_in, run_checks
 from roadlens.source.text import Document
+from roadlens.source.xml_faults import encoding_findings
 
-MAP_RULES = rules_in("roadlens.lanelet.rules")
-CONVERSION_RULES = rules_in("roadlens.roadrunner.hdmap.rules")
+_READING, _CHECKED = "map reading", "map check"
+"""The keys in an open file's memory."""
 
 
 @dataclass(frozen=True, eq=False)
 class MapFile:
     document: Document
-    map: LaneletMap | None
+    reading: Reading | None
     """None while the text is not well formed."""
+    patch: Patch | None
+    """How it came from an earlier reading, if it did."""
     xml_findings: list[Finding]
+    stated: Stated | None
     assets: Overrides
 
-    @property
+    @cached_property
+    def map(self) -> LaneletMap | None:
+        """The whole map, which the diagnostics of an edit do not wait for."""
+        if self.reading is None:
+            return None
+        tables = self.reading.tables
+        elements = elements_in(tables, nodes_in(tables["node"]), everything_in(tables))
+        return LaneletMap(self.reading.places, elements, self.stated)
+
+    @cached_property
     def has_lanelets(self) -> bool:
-        return bool(self.map and self.map.relations_by_type["lanelet"])
+        if self.reading is None:
+            return False
+        relations = self.reading.tables["relation"]
+        return any(type_of(tags) == "lanelet" for tags in relations.columns["tags"][relations.counting])
 
 
 def analyse(document: Document, context: Context) -> MapFile:
-    elements, faults = read_elements(document, context.progress)
-    map = LaneletMap(Places(document), elements, _stated(document, context)) if elements else None
-    return MapFile(document, map, faults, context.settings.map_assets)
+    memory = {} if context.memory is None else context.memory
+    base = memory[_CHECKED].subject.reading if _CHECKED in memory else memory.get(_READING)
+    reading, faults, patch = (
+        reread(base, document, context.progress) if base else read(document, context.progress)
+    )
+    if reading is None:
+        return MapFile(document, None, None, faults, None, context.settings.map_assets)
+    stated = _stated(document, context)
+    file = MapFile(document, reading, patch, encoding_findings(document), stated, context.settings.map_assets)
+    memory[_READING] = reading
+    if not (patch and file.has_lanelets):
+        memory.pop(_CHECKED, None)
+    return file
 
 
 def _stated(document: Document, context: Context) -> Stated | None:
@@ -57,12 +82,13 @@ def _stated(document: Document, context: Context) -> Stated | None:
     return from_settings if placeless and from_settings else Stated(found, projector.FILE_NAME)
 
 
-def findings(file: MapFile, context: Context) -> Iterator[Finding]:
-    if file.map is None:
-        yield from file.xml_findings
-    elif not file.has_lanelets:
-        yield NOT_LANELET2.finding(file.map.places.root(), NOT_LANELET2_MESSAGE)
-    else:
-        yield from file.xml_findings
-        yield from run_checks(MAP_RULES, file.map)
-        yield from run_checks(CONVERSION_RULES, Outlook(file.map, take_inventory(file.map, file.assets)))
+def findings(file: MapFile, context: Context) -> list[Finding]:
+    if file.reading is None:
+        return file.xml_findings
+    if not file.has_lanelets:
+        return [NOT_LANELET2.finding(file.reading.places.root(), NOT_LANELET2_MESSAGE)]
+    subject, memory = Subject(file.reading, file.stated, file.assets), context.memory
+    if memory is None:
+        return file.xml_findings + check_once(subject, context.progress)
+    found, memory[_CHECKED] = check_again(subject, file.patch, memory.get(_CHECKED), context.progress)
+    return file.xml_findings + found

@@ -6,8 +6,8 @@ import numpy as np
 
 from roadlens.lanelet.elements import NO_ID, Relation, Way
 from roadlens.lanelet.map import LaneletMap
-from roadlens.lanelet.places import KINDS
 from roadlens.lanelet.reader import id_in
+from roadlens.lanelet.starts import KINDS
 from roadlens.source.findings import Severity
 from roadlens.source.rules import Problem, Rule, rule
 from roadlens.source.text import Span

@@ -7,11 +7,12 @@ import numpy as np
 from roadlens.geometry.pose import Floats
 from roadlens.geometry.ragged import Lines
 from roadlens.lanelet.map import LaneletMap
+from roadlens.lanelet.piles import MOST_ENDS
 from roadlens.lanelet.tags import subtype_of
 from roadlens.lanelet.topology import LooseJoint
 from roadlens.source.findings import Severity
 from roadlens.source.rules import Problem, rule
-from roadlens.source.wording import listed, number, printable
+from roadlens.source.wording import counted, listed, number, printable
 
 _STEP_M = 0.2
 _CLIFF_M, _STEEPEST = 0.5, 0.4
@@ -101,12 +102,13 @@ def height_step(map: LaneletMap) -> Iterator[Problem]:
             yield _at_joint(map, after, before, message)
     cliffs = np.column_stack([_cliffs(bound) for bound in (lanelets.left, lanelets.right)])
     cliffs[lanelets.on_foot.repeat(2)] = 0
+    nodes = np.stack([lanelets.start_nodes, lanelets.end_nodes], axis=1).reshape(-1, 2)
     links, seen = map.topology.links, set()
     for ends in links[cliffs[links].any(axis=(1, 2))].tolist():
         end, other = sorted(ends, key=lambda end: (-cliffs[end].max(), -end))
         side = cliffs[end].argmax()
-        node = (lanelets.end_nodes if end % 2 else lanelets.start_nodes)[end // 2, side]
-        if node not in seen:
+        node = nodes[end, side]
+        if node not in seen and node in nodes[other]:
             seen.add(node)
             message = (
                 f"lanelet {lanelets.relations[end // 2].id} steps {number(cliffs[end, side], 2)} m in height "
@@ -155,6 +157,38 @@ def isolated_lanelet(map: LaneletMap) -> Iterator[Problem]:
         lanelet = lanelets.relations[row]
         message = f"lanelet {lanelet.id} is joined to nothing: it has no predecessor, successor or neighbour"
         yield Problem(map.places.attribute(lanelet.site), message)
+
+
+@rule("stacked-lanelets", Severity.ERROR)
+def stacked_lanelets(map: LaneletMap) -> Iterator[Problem]:
+    """More than 100 lanelets start or end within one square metre.
+
+    No road is like that: a script wrote one lanelet many times, or the coordinates are not in metres.
+    These lanelets are not checked further, and cannot be converted.
+
+    Bad:
+    ```xml
+    <relation id="1000">
+      <member type="way" role="left" ref="10"/><member type="way" role="right" ref="11"/>
+      <tag k="type" v="lanelet"/>
+    </relation>
+    <!-- and 100 more like it -->
+    ```
+
+    Good:
+    ```xml
+    <relation id="100">
+      <member type="way" role="left" ref="10"/><member type="way" role="right" ref="11"/>
+      <tag k="type" v="lanelet"/>
+    </relation>
+    ```
+    """
+    for first, *others in map.piles:
+        message = (
+            f"lanelet {first.id} and {counted(len(others), 'other')} start or end on one spot, "
+            f"past the limit of {MOST_ENDS} in a square metre; they are not checked further"
+        )
+        yield Problem(map.places.attribute(first.site), message)
 
 
 @rule("regulatory-members", Severity.WARNING)

@@ -1,7 +1,7 @@
 """Four tests of a finished map, before a byte is written. They trust nothing that the builder worked out."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -35,13 +35,15 @@ def failures(hd: HdMap, elements: Elements, reported: Iterable[Source]) -> list[
             )
             for side in ([lane.left for lane in hd.lanes], [lane.right for lane in hd.lanes])
         )
-        found += _geometry(hd.lanes, hd.centre_lines, left, right)
+        for row, (gate, fault) in misshapen(hd.centre_lines, left, right):
+            found.append(Failure(gate, f"lanelet {hd.lanes[row].source.id}: {fault}", hd.lanes[row].source))
     return found
 
 
-def _geometry(lanes: Sequence[Lane], centres: Lines, left: Lines, right: Lines) -> Iterator[Failure]:
-    rows = np.repeat(np.arange(len(lanes)), len(_STATIONS))
-    step, into = centres.locate(rows, np.tile(_STATIONS, len(lanes)))
+def misshapen(centres: Lines, left: Lines, right: Lines) -> list[tuple[int, tuple[str, str]]]:
+    """The lanes that fail the gate of alignment or of space: each one's row, the gate and the fault."""
+    rows = np.repeat(np.arange(len(centres)), len(_STATIONS))
+    step, into = centres.locate(rows, np.tile(_STATIONS, len(centres)))
     points, ahead = plan(centres.between(step, into)), centres.directions[step]
     failed: dict[int, tuple[str, str]] = {}
     for name, bound, sign in zip(SIDES, (left, right), (1, -1), strict=True):
@@ -63,8 +65,7 @@ def _geometry(lanes: Sequence[Lane], centres: Lines, left: Lines, right: Lines) 
         failed.setdefault(
             row, ("space", f"its centre line strays {number(depth, 2)} m outside its boundaries")
         )
-    for row, (gate, message) in sorted(failed.items()):
-        yield Failure(gate, f"lanelet {lanes[row].source.id}: {message}", lanes[row].source)
+    return sorted(failed.items())
 
 
 def _assets(hd: HdMap) -> Iterator[Failure]:

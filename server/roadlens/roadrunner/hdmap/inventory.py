@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from roadlens.geometry.ragged import Ints
-from roadlens.lanelet.crossings import lying_in
+from roadlens.lanelet.crossings import CROSSING_PAINT, lying_in
 from roadlens.lanelet.elements import Relation, Way
 from roadlens.lanelet.map import LaneletMap
 from roadlens.lanelet.speeds import posted_limits
@@ -17,7 +17,6 @@ from roadlens.roadrunner.hdmap.model import Drawn, Placed, Source
 from roadlens.roadrunner.hdmap.placed_objects import PlacedObjects, read_placed_objects
 from roadlens.source.wording import printable
 
-_CROSSING_PAINT = ("pedestrian_marking", "zebra_marking", "bike_marking")
 _ABSORBED = {"crosswalk": "ways folded into crosswalks", "centre": "ways that are centre lines"}
 _BOUND_TYPES = ("", "line_thin", "line_thick", "virtual", "road_border", "rail", "keepout", "symbol")
 
@@ -122,7 +121,7 @@ def _sort_ways(
             inventory.broken["ways with a missing node or no length"].append(way)
         elif asset and asset.kind == "barriers":
             inventory.barriers.append((way, asset))
-        elif asset and not (use == "crosswalk" and type in _CROSSING_PAINT):
+        elif asset and not (use == "crosswalk" and type in CROSSING_PAINT):
             inventory.markings.append((way, asset))
         elif type == "curbstone" or use is None:
             unused = "unused " if type in _BOUND_TYPES else ""
@@ -164,7 +163,7 @@ def _add_sign(map: LaneletMap, inventory: Inventory, way: Way, elements: list[Re
 
 def _fold_into_crosswalks(map: LaneletMap, inventory: Inventory) -> None:
     """A crossing is built once, though Autoware's maps outline each of its stripes."""
-    paint = [way for way, asset in inventory.markings if asset.name in _CROSSING_PAINT]
+    paint = [way for way, asset in inventory.markings if asset.name in CROSSING_PAINT]
     if paint and len(inventory.crosswalks):
         lines = map.lines.take(np.array([way.row for way in paint]))
         inside = lying_in(map.lanelets.areas(inventory.crosswalks), lines)

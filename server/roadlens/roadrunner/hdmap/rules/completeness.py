@@ -1,13 +1,15 @@
 """Each kind of element that the `.rrhd` will not hold, once, with its count."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, TypeAlias
 
+from roadlens.geometry.ragged import Ints
 from roadlens.lanelet.map import LaneletMap
 from roadlens.lanelet.speeds import speed_limits
 from roadlens.roadrunner.hdmap.inventory import Inventory
 from roadlens.roadrunner.hdmap.model import Source
+from roadlens.source import xml_ranges
 from roadlens.source.findings import Severity
 from roadlens.source.rules import Problem, rule
 from roadlens.source.text import Span
@@ -19,12 +21,36 @@ _ADVICE = {
 }
 
 
+_UNUSABLE = ("lanelets", "unusable")
+Census: TypeAlias = Mapping[tuple[str, str], Ints]
+"""By a fate and a kind, where the elements start in the text. Those of two parts of a map can be joined."""
+
+
 class Outlook(NamedTuple):
     map: LaneletMap
     inventory: Inventory
+    census: Census
 
-    def first_of(self, sources: Sequence[Source]) -> Span:
-        return self.map.places.attribute(min(source.site for source in sources))
+    def counts(self, fate: str) -> Iterator[tuple[str, int, Span]]:
+        """Each kind with its count, and the id of its first element."""
+        text = self.map.places.document.text
+        for (its_fate, kind), starts in self.census.items():
+            if its_fate == fate:
+                yield kind, len(starts), xml_ranges.value_span(text, int(starts.min()), "id")
+
+
+def take_census(map: LaneletMap, inventory: Inventory) -> Census:
+    lanelets, limits = map.lanelets.relations, speed_limits(map)
+    extras: defaultdict[str, list[Source]] = defaultdict(list)
+    for way, asset in inventory.markings:
+        extras[f"{asset.name} way"].append(way)
+    extras["crosswalk"] += [lanelets[row] for row in inventory.crosswalks]
+    extras["custom curve marking"] += [marking.source for marking in inventory.placed.curve_markings]
+    extras["speed limit"] += [lanelets[row] for row in inventory.lanes.tolist() if limits[row] is not None]
+    groups = {("omitted", kind): sources for kind, sources in inventory.omitted.items()}
+    groups |= {("extra", kind): sources for kind, sources in extras.items()}
+    groups[_UNUSABLE] = [map.elements.relations[id] for id in map.unusable]
+    return {key: map.places.starts_of(sources) for key, sources in groups.items() if sources}
 
 
 @rule("roadrunner-map-omits", Severity.WARNING)
@@ -43,11 +69,10 @@ def map_omits(outlook: Outlook) -> Iterator[Problem]:
     <way id="20"><nd ref="3"/><nd ref="4"/><tag k="type" v="guard_rail"/></way>
     ```
     """
-    for kind, sources in outlook.inventory.omitted.items():
+    for kind, count, first in outlook.counts("omitted"):
         # A way may be unused only because the lanelet that means it has a fault.
-        if not (outlook.map.unusable and kind.startswith("unused ")):
-            message = f"the .rrhd will not hold {counted(len(sources), kind)}{_ADVICE.get(kind, '')}"
-            yield Problem(outlook.first_of(sources), message)
+        if not (_UNUSABLE in outlook.census and kind.startswith("unused ")):
+            yield Problem(first, f"the .rrhd will not hold {counted(count, kind)}{_ADVICE.get(kind, '')}")
 
 
 @rule("roadrunner-map-extras", Severity.INFO)
@@ -67,22 +92,17 @@ def map_extras(outlook: Outlook) -> Iterator[Problem]:
     <way id="10"><nd ref="1"/><nd ref="2"/><tag k="type" v="line_thin"/><tag k="subtype" v="solid"/></way>
     ```
     """
-    inventory, lanelets = outlook.inventory, outlook.map.lanelets.relations
-    kinds: defaultdict[str, list[Source]] = defaultdict(list)
-    for way, asset in inventory.markings:
-        kinds[f"{asset.name} way"].append(way)
-    kinds["crosswalk"] += [lanelets[row] for row in inventory.crosswalks]
-    kinds["custom curve marking"] += [marking.source for marking in inventory.placed.curve_markings]
-    limits = speed_limits(outlook.map)
-    kinds["speed limit"] += [lanelets[row] for row in inventory.lanes.tolist() if limits[row] is not None]
-    for kind, sources in kinds.items():
-        if sources:
-            held = " other than as lane metadata" if kind == "speed limit" else ""
-            message = (
-                f"the .rrhd will not hold {counted(len(sources), kind)}{held} "
-                "until you run the MATLAB function that the conversion writes beside it"
-            )
-            yield Problem(outlook.first_of(sources), message)
+    for kind, count, first in outlook.counts("extra"):
+        held = " other than as lane metadata" if kind == "speed limit" else ""
+        message = (
+            f"the .rrhd will not hold {counted(count, kind)}{held} "
+            "until you run the MATLAB function that the conversion writes beside it"
+        )
+        yield Problem(first, message)
+
+
+COUNTING_RULES = (map_omits, map_extras)
+"""Those that read only the census."""
 
 
 @rule("placed-object", Severity.WARNING)
