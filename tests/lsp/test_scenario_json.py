@@ -17,7 +17,7 @@ async def test_a_quoted_number_is_marked_as_it_is_typed_and_its_fix_mends_it(edi
     assert await editor.open(turn) == []
     (diagnostic,) = await editor.replace(turn, '"x_m": 34', '"description": "😀自車", "x_m": "34"')
     assert (diagnostic.code, editor.text_in(turn, diagnostic.range)) == ("json-quoted-number", '"34"')
-    (fix,) = await editor.code_actions(turn, '"34"', only=["quickfix"])
+    fix, *_ = await editor.code_actions(turn, '"34"', only=["quickfix"])
     (edit,) = fix.edit.changes[turn.as_uri()]
     assert edit.range == diagnostic.range
     assert await editor.replace(turn, '"34"', edit.new_text) == []

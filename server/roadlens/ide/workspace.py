@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,18 +16,22 @@ from roadlens.source.text import Document, Span
 from roadlens.source.wording import listed
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Analysis:
     document: Document
     language: Language[Any]
     context: Context
     model: Any
+    _findings: list[Finding] | None = field(default=None, init=False)
 
-    @cached_property
+    @property
     def findings(self) -> list[Finding]:
         """In document order, as the settings and the file's comments want them."""
-        findings = dict.fromkeys(self.language.findings(self.model, self.context))
-        return sorted(self.configured(findings), key=lambda finding: finding.span)
+        # Not a cached_property: in Python 3.11 its one lock would make every file wait for the slowest.
+        if self._findings is None:
+            found = dict.fromkeys(self.language.findings(self.model, self.context))
+            self._findings = sorted(self.configured(found), key=lambda finding: finding.span)
+        return self._findings
 
     def configured(self, findings: Iterable[Finding]) -> Iterator[Finding]:
         settings = self.context.settings

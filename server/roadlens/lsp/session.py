@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -13,14 +13,16 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path, to_fs_path
 
-from roadlens.ide.diagnostics import Diagnosis, diagnose
+from roadlens.ide.diagnostics import Diagnosis, read_model, with_findings
 from roadlens.ide.workspace import Analysis, Workspace
 from roadlens.ide.writing.project import NameCache, Project
 from roadlens.lsp.ranges import Ranges
-from roadlens.source.findings import RefusalError
+from roadlens.source.progress import CancelledError
 from roadlens.source.text import Document
 
-_TYPING_PAUSE_S = 0.05
+_TYPING_PAUSE_S = 0.12
+_MOST_PAUSES = 8
+"""Typing that never pauses still gets fresh findings after this many."""
 # Clients watch only their own folders, and Neovim on Linux none, so we look at the disk ourselves.
 _DISK_POLL_S = 1.0
 
@@ -34,38 +36,14 @@ class OpenFile:
     version: int
     document: Document
     diagnosis: Diagnosis | None = None
+    """Of the last text that was read. It has its findings once `is_checked`."""
+    is_checked: bool = False
     diagnosed_with: Workspace | None = None
-    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    refresh: "asyncio.Task[Diagnosis | None] | None" = None
-    unchecked: tuple[Document, "Future[Analysis | None]"] | None = None
-    """While a text is being diagnosed: its model, which is ready before the rules have run."""
-
-
-@dataclass
-class _Announcing(Workspace):
-    """Hands the model out as soon as it is read."""
-
-    read: "Future[Analysis | None]" = field(default_factory=Future)
-
-    def analyse(self, document: Document, **options: Any) -> Analysis | None:
-        analysis = super().analyse(document, **options)
-        self.read.set_result(analysis)
-        return analysis
-
-    def finish(self, work: object) -> None:
-        """The work may have failed, or been cancelled, before there was a model."""
-        if not self.read.done():
-            self.read.set_result(None)
+    refresh: "asyncio.Task[None] | None" = None
+    progressed: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 CodeActionProvider = Callable[["Session", types.CodeActionParams, Diagnosis], Iterable[types.CodeAction]]
-
-
-def _model(workspace: Workspace, document: Document) -> Analysis | None:
-    try:
-        return workspace.analyse(document)
-    except RefusalError:
-        return None
 
 
 class Session(LanguageServer):
@@ -77,7 +55,9 @@ class Session(LanguageServer):
         """Called with each fresh diagnosis, never with a stale one."""
         self.code_action_providers: list[CodeActionProvider] = []
         """Called off the event loop, with a fresh diagnosis."""
-        self._analysts = ThreadPoolExecutor(3, thread_name_prefix="analysis")
+        # Apart, so that a model never queues behind another file's rules.
+        self._readers = ThreadPoolExecutor(3, thread_name_prefix="reading")
+        self._checkers = ThreadPoolExecutor(3, thread_name_prefix="checking")
         self._workers: dict[object, ThreadPoolExecutor] = {}
         self._names: NameCache = {}
         self._touched = asyncio.Event()
@@ -129,35 +109,55 @@ class Session(LanguageServer):
 
     async def diagnosis(self, uri: str) -> Diagnosis | None:
         """Of the file as it is when this returns. None if it is not open."""
-        file = self.open_files.get(uri)
-        if file is None:
-            return None
-        async with file.lock:
-            before = file.diagnosis
-            while self.open_files.get(uri) is file and self._is_stale(file):
-                file.diagnosed_with = self.analyser
-                analyser = _Announcing(self.analyser.overrides, self.analyser.store)
-                work = self._analysts.submit(diagnose, analyser, file.document)
-                work.add_done_callback(analyser.finish)
-                file.diagnosis, file.unchecked = None, (file.document, analyser.read)
-                file.diagnosis = await asyncio.wrap_future(work)
-            if self.open_files.get(uri) is not file or file.diagnosis is None:
-                return None
-            if file.diagnosis is not before:
-                for listener in self.listeners:
-                    listener(file, file.diagnosis)
-            return file.diagnosis
+        return await self._fresh(uri, checked=True)
 
     async def analysis(self, uri: str) -> Analysis | None:
         """The model of the file as it is now, without waiting for any rule."""
-        file = self.open_files.get(uri)
-        if file is None:
-            return None
-        if file.diagnosis and not self._is_stale(file):
-            return file.diagnosis.analysis
-        if file.lock.locked() and file.unchecked and file.unchecked[0] is file.document:
-            return await asyncio.shield(asyncio.wrap_future(file.unchecked[1]))
-        return await self.compute(_model, self.analyser, file.document)
+        diagnosis = await self._fresh(uri, checked=False)
+        return diagnosis.analysis if diagnosis else None
+
+    def refresh(self, file: OpenFile) -> None:
+        """One task for each file does all its analyses, so a cancelled request disturbs none."""
+        if file.refresh is None or file.refresh.done():
+            file.refresh = asyncio.create_task(self._analyse(file))
+            file.refresh.add_done_callback(lambda _: file.progressed.set())
+
+    async def _fresh(self, uri: str, checked: bool) -> Diagnosis | None:
+        while file := self.open_files.get(uri):
+            if not self._is_stale(file) and (file.is_checked or not checked):
+                return file.diagnosis
+            self.refresh(file)
+            file.progressed.clear()
+            await file.progressed.wait()
+        return None
+
+    async def _analyse(self, file: OpenFile) -> None:
+        document, analyser, running = file.document, self.analyser, True
+
+        def stop_if_superseded(share: float, step: str) -> None:
+            if running and (file.document is not document or self.open_files.get(file.uri) is not file):
+                raise CancelledError
+
+        try:
+            read = await asyncio.wrap_future(
+                self._readers.submit(read_model, analyser, document, stop_if_superseded)
+            )
+            file.diagnosis, file.is_checked, file.diagnosed_with = read, False, analyser
+            file.progressed.set()
+            file.diagnosis = await asyncio.wrap_future(self._checkers.submit(with_findings, read))
+            file.is_checked = True
+        except CancelledError:
+            file.diagnosis = None
+        finally:
+            running = False
+        if self.open_files.get(file.uri) is not file:
+            return
+        if self._is_stale(file):
+            file.diagnosis = None  # never published, so it must not count even if the change is undone
+            self.touch()
+        elif file.diagnosis:
+            for listener in self.listeners:
+                listener(file, file.diagnosis)
 
     def _is_stale(self, file: OpenFile) -> bool:
         return (
@@ -171,8 +171,10 @@ class Session(LanguageServer):
         while True:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._touched.wait(), _DISK_POLL_S)
-            await asyncio.sleep(_TYPING_PAUSE_S)
-            self._touched.clear()
+            for _ in range(_MOST_PAUSES):
+                if self._touched.is_set():
+                    self._touched.clear()
+                    await asyncio.sleep(_TYPING_PAUSE_S)
             for file in self.open_files.values():
-                if (file.refresh is None or file.refresh.done()) and self._is_stale(file):
-                    file.refresh = asyncio.create_task(self.diagnosis(file.uri))
+                if self._is_stale(file):
+                    self.refresh(file)

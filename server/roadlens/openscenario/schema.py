@@ -41,17 +41,17 @@ class Schema:
         assert package is not None
         assert package.origin is not None
         path = Path(package.origin).parent / "schema" / _FOLDER_BY_MINOR[minor] / "OpenSCENARIO.xsd"
-        self._xsd = etree.fromstring(path.read_bytes())
-        self._validator = etree.XMLSchema(self._xsd)
+        self.xsd = etree.fromstring(path.read_bytes())
+        self._validator = etree.XMLSchema(self.xsd)
         self._lock = threading.Lock()
-        self._groups = {group.get("name"): group for group in self._xsd.iterchildren(f"{_XSD}group")}
+        self._groups = {group.get("name"): group for group in self.xsd.iterchildren(f"{_XSD}group")}
         self._choices = {
             simple.get("name"): tuple(value.attrib["value"] for value in simple.iter(f"{_XSD}enumeration"))
-            for simple in self._xsd.iterchildren(f"{_XSD}simpleType")
+            for simple in self.xsd.iterchildren(f"{_XSD}simpleType")
         }
         self.types = {
             complex_type.attrib["name"]: self._element_type(complex_type)
-            for complex_type in self._xsd.iterchildren(f"{_XSD}complexType")
+            for complex_type in self.xsd.iterchildren(f"{_XSD}complexType")
         }
         self.root = self.types["OpenScenario"]
 

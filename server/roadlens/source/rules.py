@@ -32,6 +32,7 @@ from importlib import import_module
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from roadlens.source.findings import Finding, Fix, Related, Severity
+from roadlens.source.progress import CancelledError
 from roadlens.source.text import Span
 
 Model = TypeVar("Model")
@@ -108,6 +109,8 @@ def run_checks(rules: Iterable[Rule], model: Any) -> list[Finding]:
                     Finding(check.name, check.severity, *problem, check.faded)
                     for problem in check.problems(model)
                 ]
+            except CancelledError:
+                raise
             except Exception:
                 _log.exception("the rule %s failed", check.name)
     return findings

@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from roadlens.ide.diagnostics import Diagnosis, findings_touching
 from roadlens.ide.writing.features import refactorings, silencing_fixes
-from roadlens.lsp.features.commands import RUN_ACTION, _without_links
+from roadlens.lsp.features.commands import RUN_ACTION, without_links
 from roadlens.lsp.features.diagnostics import to_diagnostic
 from roadlens.lsp.session import Session
 from roadlens.source.findings import Edit
@@ -71,7 +71,7 @@ def _refactorings(
             )
         elif ls.client_can("text_document.code_action.disabled_support"):
             yield types.CodeAction(
-                offer.title, kind=kind, disabled=types.CodeActionDisabled(_without_links(offer.obstacle))
+                offer.title, kind=kind, disabled=types.CodeActionDisabled(without_links(offer.obstacle))
             )
 
 

@@ -57,7 +57,7 @@ async def _may_replace(session: Session, paths: list[Path]) -> bool:
     question = f"{listed(path.name for path in paths)} may hold edits of yours. Replace?"
     choices = [types.MessageActionItem(_REPLACE), types.MessageActionItem(_KEEP)]
     answer = await session.window_show_message_request_async(
-        types.ShowMessageRequestParams(types.MessageType.Warning, _without_links(question), choices)
+        types.ShowMessageRequestParams(types.MessageType.Warning, without_links(question), choices)
     )
     return answer is not None and answer.title == _REPLACE
 
@@ -82,9 +82,9 @@ def _with_causes(refusal: RefusalError, analysis: Analysis | None) -> str:
 
 
 def _tell(session: Session, level: types.MessageType, message: str) -> None:
-    session.window_show_message(types.ShowMessageParams(level, _without_links(f"roadlens: {message}")))
+    session.window_show_message(types.ShowMessageParams(level, without_links(f"roadlens: {message}")))
 
 
-def _without_links(message: str) -> str:
+def without_links(message: str) -> str:
     """VS Code turns `[a](command:b)` in a message into a link, and messages quote the file."""
     return message.replace("](", "] (")

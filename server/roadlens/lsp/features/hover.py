@@ -12,8 +12,7 @@ def register(session: Session) -> None:
 
 
 async def _hover(ls: Session, params: types.HoverParams) -> types.Hover | None:
-    diagnosis = await ls.diagnosis(params.text_document.uri)
-    if diagnosis is None or (analysis := diagnosis.analysis) is None:
+    if (analysis := await ls.analysis(params.text_document.uri)) is None:
         return None
     offset = ls.ranges.offset(analysis.document, params.position)
     hover = await asyncio.to_thread(analysis.language.hover, analysis.model, offset)

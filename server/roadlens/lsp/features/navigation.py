@@ -6,7 +6,7 @@ from pygls.exceptions import JsonRpcException
 from roadlens.ide.writing.names import Location, path_of
 from roadlens.ide.writing.navigation import definitions, highlights, references
 from roadlens.ide.writing.renaming import Renamed, prepare_rename, rename
-from roadlens.lsp.features.commands import _without_links
+from roadlens.lsp.features.commands import without_links
 from roadlens.lsp.session import OpenFile, Session
 from roadlens.source.findings import RefusalError
 from roadlens.source.text import Document
@@ -70,7 +70,7 @@ async def _highlight(
 
 
 def _failure(message: str) -> JsonRpcException:
-    return JsonRpcException(_without_links(message), types.LSPErrorCodes.RequestFailed.value)
+    return JsonRpcException(without_links(message), types.LSPErrorCodes.RequestFailed.value)
 
 
 async def _prepare_rename(ls: Session, params: types.PrepareRenameParams) -> types.PrepareRenameResult | None:

@@ -54,7 +54,9 @@ def _opened(ls: Session, params: types.DidOpenTextDocumentParams) -> None:
     # Other schemes (a git diff, say) show an old text under the real file's path.
     if path := to_fs_path(item.uri):
         file = ls.open_files[item.uri] = OpenFile(item.uri, item.version, Document(Path(path), item.text))
+        ls.analyser.store.close(file.document.path)  # in case the client opens it twice
         ls.analyser.store.open(file.document)
+        ls.refresh(file)
         ls.touch()
 
 

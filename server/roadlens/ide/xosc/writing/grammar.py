@@ -16,7 +16,7 @@ _PARTICLES = ("{*}sequence", "{*}choice", "{*}all", "{*}group", "{*}element")
 @cache
 def grammar_of(minor: int) -> Grammar:
     schema = schema_of(minor)
-    groups = {group.get("name"): group for group in schema._xsd.iterchildren("{*}group")}
+    groups = {group.get("name"): group for group in schema.xsd.iterchildren("{*}group")}
 
     def parts(holder: Element) -> list[Element]:
         return list((groups[name] if (name := holder.get("ref")) else holder).iterchildren(*_PARTICLES))
@@ -28,7 +28,7 @@ def grammar_of(minor: int) -> Grammar:
         return Group(_GROUP_KINDS.get(kind, "sequence"), list(map(content, parts(part))), repeats)
 
     grammar = {"": Shape({}, Group("sequence", [ROOT_TAG]), {ROOT_TAG: schema.root.name})}
-    for definition in schema._xsd.iterchildren("{*}complexType"):
+    for definition in schema.xsd.iterchildren("{*}complexType"):
         kind = schema.types[definition.attrib["name"]]
         # An `Orientation` or an assignment is the exception, so these start as empty elements.
         optional = set(kind.children) <= {

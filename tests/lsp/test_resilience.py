@@ -1,0 +1,132 @@
+import asyncio
+import errno
+import logging
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from lsprotocol import types
+from pygls.exceptions import JsonRpcRequestCancelled
+
+from fuzz.soak import soak
+from roadlens.ide import xodr
+from roadlens.lsp.session import OpenFile, Session
+from roadlens.source.files import read_document
+from roadlens.source.findings import Severity
+from roadlens.source.rules import Problem, rule, run_checks
+from roadlens.source.text import Span
+from tests.openscenario.scenarios import embed, inside, lane
+
+SLOW = inside(
+    'DeterministicSingleParameterDistribution parameterName="Headway"',
+    '<DistributionRange stepWidth="0.0005"><Range lowerLimit="2" upperLimit="2.99"/></DistributionRange>',
+)
+
+
+@pytest.fixture
+def session(samples, monkeypatch):
+    """With one road open, whose rules count their runs and last until `released`."""
+    session = Session()
+    session.runs, session.released, session.published = [], threading.Event(), []
+
+    def rules(model, context):
+        session.runs.append(model)
+        while not session.released.wait(0.002):
+            context.progress(0, "")
+        return []
+
+    monkeypatch.setattr(xodr, "LANGUAGE", replace(xodr.LANGUAGE, findings=rules))
+    session.listeners.append(lambda file, diagnosis: session.published.append(diagnosis.document))
+    session.file = session.open_files["road"] = OpenFile(
+        "road", 1, read_document(samples / "roads/town.xodr")
+    )
+    yield session
+    session.released.set()
+
+
+def keystroke(session):
+    session.file.document = replace(session.file.document, text=session.file.document.text + " ")
+    session.touch()
+
+
+async def test_thirty_quick_keystrokes_cause_a_few_analyses(session):
+    session.released.set()
+    for _ in range(30):
+        keystroke(session)
+        await asyncio.sleep(0.01)
+    await session.diagnosis("road")
+    assert len(session.runs) <= 4
+    assert session.published[-1] is session.file.document
+
+
+async def test_a_superseded_analysis_stops_and_is_never_published(session):
+    await session.analysis("road")
+    keystroke(session)
+    assert (await session.analysis("road")).document is session.file.document
+    session.released.set()
+    await session.diagnosis("road")
+    assert session.published == [session.file.document]
+
+
+async def test_hover_and_completion_answer_during_a_check_and_a_request_can_be_cancelled(editor, project):
+    slow, other = (
+        project.write("scenarios/slow.xosc", embed(SLOW)),
+        project.write(project.path, embed(lane(70))),
+    )
+    await editor.open(other)
+    opening = asyncio.create_task(editor.open(slow))
+    await asyncio.sleep(0)
+    assert "Headway" in await editor.hover(slow, 'Headway"')
+    assert "x = 70.000" in await editor.hover(other, '70"')
+    at = editor.range_of(other, '-1" s="70"')
+    assert await editor.client.text_document_completion_async(
+        types.CompletionParams(editor.identifier(other), at.start)
+    )
+    params = types.CodeActionParams(
+        editor.identifier(slow), editor.range_of(slow, "Range"), types.CodeActionContext([])
+    )
+    request = editor.client.protocol.send_request_async(types.TEXT_DOCUMENT_CODE_ACTION, params, "waiting")
+    waiting = asyncio.ensure_future(request)
+    await asyncio.sleep(0)
+    await editor.hover(other, '70"')
+    editor.client.cancel_request(types.CancelParams("waiting"))
+    with pytest.raises(JsonRpcRequestCancelled):
+        await waiting
+    assert not opening.done()
+    assert await opening == []
+
+
+def test_a_fault_inside_one_rule_is_logged_and_costs_only_that_rule(caplog):
+    faulty = rule("faulty", Severity.ERROR)(lambda model: [1 / 0])
+    sound = rule("sound", Severity.ERROR)(lambda model: [Problem(Span(0, 1), "found")])
+    assert [finding.rule for finding in run_checks([faulty, sound], None)] == ["sound"]
+    assert caplog.record_tuples == [("roadlens.source.rules", logging.ERROR, "the rule faulty failed")]
+    caplog.clear()
+
+
+async def test_a_folder_that_goes_away_under_the_server_gives_messages(editor, project):
+    path = project.write("elsewhere/a.xosc", embed(lane(70)))
+    await editor.open(path)
+    path.parent.rename(project.folder / "renamed")
+    assert await editor.run(path, "describe") == []
+    assert "cannot write" in editor.client.messages[-1].message
+    assert "x = 70.000" in await editor.hover(path, '70"')
+
+
+@pytest.mark.parametrize("code", [errno.ENOSPC, errno.EACCES, errno.EROFS])
+def test_a_full_or_read_only_disk_gives_a_message_and_loses_nothing(roadlens, project, monkeypatch, code):
+    def write_half(path, content):
+        path.write_text("half")
+        raise OSError(code, "the disk says no")
+
+    text = embed(lane("70,5"))
+    path, before = project.write(project.path, text), sorted(project.folder.rglob("*"))
+    monkeypatch.setattr(Path, "write_bytes", write_half)
+    result = roadlens("check", path, "--fix")
+    assert (result.exit_code, "the disk says no" in result.stdout) == (1, True)
+    assert (path.read_text(), sorted(project.folder.rglob("*"))) == (text, before)
+
+
+async def test_random_edits_and_requests_leave_no_stale_diagnostics(tmp_path):
+    assert len(await soak(tmp_path, 300, seed=7)) == 3
