@@ -110,7 +110,10 @@ CASES = {
         condition(time_over(2), delay="«-1»"),
         follow(polyline((60, 0), (70, 0), (70, 0), times=(0, 1, 1)), TIMING),
     ],
-    "zero-dynamics": ['<SpeedActionDynamics dynamicsShape="cubic" dynamicsDimension="time" value="«0»"/>'],
+    "zero-dynamics": [
+        speed(10, rate(0)),
+        '<SpeedActionDynamics dynamicsShape="cubic" dynamicsDimension="time" value="«0»"/>',
+    ],
     "beyond-performance": [
         speed(0, rate("«9.5»")),
         speed(0, rate(8)),

@@ -240,7 +240,18 @@ def test_events_side_by_side_are_parallel_and_what_waits_follows_the_whole(descr
         ("AAction", "BAction", "CAction"),
     )
     assert (found["CAction"].serial_after, found["DAction"].serial_after) == ("AAction", "First")
-    assert len(found) == 5
+    assert (found["AAction"].parallel_with, len(found)) == (("BAction",), 5)
+
+
+def test_a_story_that_its_own_acts_wait_for_gives_no_phase(describe):
+    running = state("story", "Town", "runningState")
+    wait = act("Pause", event("W", WAIT), start=state("act", "One"), stop=time_over(4))
+    found = phases(
+        describe(
+            act("One", event("A", SLOW), start=running), act("Two", event("B", SLOW), start=running), wait
+        )
+    )
+    assert {name: len(phase.end_conditions) for name, phase in found.items()} == {"AAction": 1, "BAction": 0}
 
 
 def test_a_chain_needs_no_parallel_phase_and_running_means_parallel(describe):

@@ -49,7 +49,7 @@ class World:
         self._entities, self._storyboard, self._roads, self._report = entities, storyboard, roads, report
         self._in_catalog = tree.root.child("Catalog") is not None
         self.positions = Positions(roads, report, self._entity_at, self._route_of)
-        self._action_at = {action.node: action for action in storyboard.actions}
+        self.action_at = {action.node: action for action in storyboard.actions}
         self.towed_by = self._towing()
         self._moved = {name for action in storyboard.actions if _moves(action) for name in action.actors}
         self.steps = self._collect_steps()
@@ -191,9 +191,7 @@ class World:
         return self.start(name)
 
     def _entity_at(self, node: Node, name: str | None) -> Located:
-        action = next(
-            (self._action_at[outer] for outer in node.ancestors() if outer in self._action_at), None
-        )
+        action = next((self.action_at[outer] for outer in node.ancestors() if outer in self.action_at), None)
         if name is None:
             if action is None or len(action.actors) != 1 or node.ancestor("TrajectoryPosition"):
                 raise UnknownError("it starts wherever its actor is, which only a run can tell")

@@ -1,5 +1,6 @@
 """Actions that cannot do what they say."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
@@ -190,6 +191,8 @@ def zero_dynamics(scenario: Scenario) -> Iterator[Problem]:
         shape, dimension = node.text("dynamicsShape"), node.text("dynamicsDimension")
         if node.values.get("value") != 0 or shape in (None, "step") or dimension is None:
             continue
+        if dimension == "rate" and _aims_at_start_speed(scenario, node):
+            continue
         if dimension == "rate":
             yield scenario.report.problem(node, "value", "at a rate of 0 the target is never reached")
         else:
@@ -199,6 +202,19 @@ def zero_dynamics(scenario: Scenario) -> Iterator[Problem]:
             yield scenario.report.problem(
                 node, "value", message, fixes=scenario.report.change(node, "dynamicsShape", "step")
             )
+
+
+def _aims_at_start_speed(scenario: Scenario, dynamics: Node) -> bool:
+    """Templates leave an optional change of speed switched off that way."""
+    action = scenario.world.action_at.get(dynamics.parent) if dynamics.parent else None
+    with suppress(UnknownError):
+        target = (
+            action.node.need("SpeedActionTarget", "AbsoluteTargetSpeed").number("value") if action else 0.0
+        )
+        return action is not None and all(
+            math.isclose(start_speed(scenario.storyboard, name), target) for name in action.actors
+        )
+    return False
 
 
 @rule("beyond-performance", Severity.WARNING)

@@ -186,7 +186,7 @@ class _ActorWriter:
             self.notes.append("the source adds it during the run; see its two phases")
             return None, None
         if not tasks:
-            return None if setters else "0 m/s (absolute)", None
+            return "not transferred; see Unsupported Constructs" if setters else "0 m/s (absolute)", None
         node, properties = tasks[0].action.node, tasks[0].mapped.properties
         speed = properties["Speed"]
         assert isinstance(speed, float)

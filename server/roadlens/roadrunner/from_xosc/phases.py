@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from roadlens.openscenario.nodes import Node
 from roadlens.openscenario.scenario import Scenario
 from roadlens.openscenario.speeds import sets_speed_at_once
+from roadlens.openscenario.triggers import END_STATES
 from roadlens.roadrunner.description import Construct, Phase
 from roadlens.roadrunner.from_xosc.actions import WAIT
 from roadlens.roadrunner.from_xosc.ledger import Ledger, Loss, Mapped
@@ -13,6 +14,8 @@ from roadlens.roadrunner.from_xosc.plan import ADD, Plan, Task
 from roadlens.roadrunner.from_xosc.rules import CONDITION
 from roadlens.roadrunner.from_xosc.triggers import Start
 from roadlens.source.wording import quoted
+
+_MOST_FELLOWS = 12
 
 
 @dataclass(eq=False)
@@ -54,7 +57,8 @@ class PhaseLogic:
         )
         self._first: dict[Node, _Draft] = {}
         self._last: dict[Node, _Draft] = {}
-        self._awaited = {condition.awaited for condition in self._storyboard.conditions}
+        self._awaited = {c.awaited for c in self._storyboard.conditions if c.state in END_STATES}
+        """The elements whose end needs one phase to stand for it."""
         self._absorbed = self._speeds_of_added_actors()
         self._absorbed_speeds = set(self._absorbed.values())
         self._acts_with_actions = {
@@ -208,7 +212,7 @@ class PhaseLogic:
         if not (draft.is_wait and draft.action and draft.ends and draft.start.after) or draft.is_entrance:
             return
         before = self._draft_of(draft.start.after, at_end=True)
-        if before and before is not draft and not before.ends and not draft.parent:
+        if before and before is not draft and not before.ends and draft.parent is before.parent:
             before.ends, draft.merged_into = draft.ends, before
             self._ledger.fold(
                 draft.action.node, f"its act's stop trigger is the end condition of {before.name}"
@@ -236,9 +240,11 @@ class PhaseLogic:
             triggers=self.conditions(list(start.triggers)),
             end_conditions=self.conditions(ends, draft),
             serial_after=before.name if before else None,
-            parallel_with=(beside.name,) if beside and beside is not draft else (),
+            parallel_with=tuple(
+                other.name for other in ([beside] if beside else _fellows(draft)) if other is not draft
+            ),
             parent=draft.parent.name if draft.parent else None,
-            children=tuple(child.name for child in draft.children),
+            children=tuple(child.name for child in draft.children if not child.merged_into),
             notes=tuple(draft.notes),
         )
         if draft.is_entrance and not phase.end_conditions:
@@ -246,6 +252,13 @@ class PhaseLogic:
                 phase, notes=(*phase.notes, "the source adds the actor at once, so this phase ends at once")
             )
         return phase
+
+
+def _fellows(draft: _Draft) -> list[_Draft]:
+    """The phases that start side by side with one. In a crowd, the `ParallelPhase` says it for all."""
+    siblings = draft.parent.children if draft.parent and len(draft.parent.children) <= _MOST_FELLOWS else []
+    roots = [sibling for sibling in siblings if not (sibling.start.after or sibling.follows)]
+    return roots if draft in roots else []
 
 
 def _entrance_ends(draft: _Draft) -> list[Mapped]:
