@@ -95,6 +95,37 @@ def test_a_lane_that_leaves_a_walkway_frees_the_paint_at_its_far_end():
     assert ("1 crosswalk" in before.message, "1 pedestrian_marking way" in after.message) == (True, True)
 
 
+def test_a_missing_element_is_told_of_a_new_one_of_another_kind_with_its_id():
+    way, relation = (
+        '<way id="20"><nd ref="98"/></way>',
+        '<relation id="9"><member type="way" ref="99"/></relation>',
+    )
+    file = OpenMap(in_a_road(way + relation))
+    file.show(file.text.replace('<way id="12"', '<way id="98"/><way id="12"'))
+    analysis = file.show(file.text.replace('<node id="2"', '<node id="99"/><node id="2"'))
+    assert sum("with that id" in finding.message for finding in analysis.findings) == 2
+
+
+def test_a_regulatory_element_is_unused_only_when_its_last_lanelet_lets_go():
+    drawing = MapDrawing()
+    lanes = [straight(drawing, id, 500 * id, 500 * id + 20) for id in range(1, 5)]
+    drawing.regulate(lanes, [], "speed_limit", 9, sign_type=30)
+    file, member = OpenMap(drawing.text()), '<member type="relation" role="regulatory_element" ref="9"/>'
+    steps = [rules_in(file.show(file.text.replace(member, "", 1))) for _ in lanes]
+    assert ["unused-regulatory-element" in rules for rules in steps] == [False, False, False, True]
+
+
+def test_a_bound_stays_part_of_a_placed_object_when_its_lanelet_is_edited():
+    drawing = MapDrawing()
+    kerb = drawing.way([(0, 0), (20, 0)], type="curbstone")
+    drawing.lanelet([(0, 3), (20, 3)], kerb)
+    drawing.relation([], type="custom:curve_marking_type", **{"custom:asset_path": "a.rrlms"})
+    drawing.relation([("way", kerb, "geometry")], type="custom:curve_marking")
+    file = OpenMap(drawing.text())
+    analysis = file.show(file.text.replace('"road"', '"walkway"', 1))
+    assert not any("curbstone" in finding.message for finding in analysis.findings)
+
+
 def test_the_lanelet_that_makes_a_pile_takes_all_of_it_out():
     drawing = MapDrawing()
     for id in range(1, 101):

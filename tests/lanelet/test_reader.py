@@ -56,9 +56,10 @@ def test_nothing_is_lost_where_the_text_is_fed_in_blocks(monkeypatch):
         JOSM[:-30],
         JOSM.replace("</relation>", ""),
         JOSM + "x",
+        JOSM.replace("<bounds", "<a:bounds") + "<way id='3'/>",
         '<!DOCTYPE osm [<!ENTITY a "b">]><osm>&a;</osm>',
     ],
-    ids=["empty", "cut", "unclosed", "trailing", "entities"],
+    ids=["empty", "cut", "unclosed", "trailing", "trailing after a lesser error", "entities"],
 )
 def test_malformed_xml_gives_one_error(text):
     assert rules_of(text) == ["xml-syntax"]

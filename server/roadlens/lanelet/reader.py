@@ -56,20 +56,25 @@ def read_tables(document: Document, progress: Progress = no_progress) -> tuple[T
             collector.pack(spare=1)
         parser.close()
     except etree.XMLSyntaxError as error:
-        return _fault(document, error)
+        # A parser that is fed in blocks places faults less well.
+        return _fault(document, error if error.msg == _TOO_DEEP else _first_fatal(text) or error)
+    # Once it has logged a lesser error, it also drops whatever follows the root without a word.
+    if len(parser.feed_error_log) and (fatal := _first_fatal(text)):
+        return _fault(document, fatal)
     flat = collector.flat and namespace < next(xml_ranges.tags(text))[0].end
     return collector.tables(escaped="&" in text), flat
 
 
+def _first_fatal(text: str) -> etree.XMLSyntaxError | None:
+    """Lesser errors, such as an undeclared prefix, leave no doubt about the map."""
+    parser = etree.XMLParser(target=_NO_TARGET, **SAFE_PARSER_OPTIONS)
+    with suppress(etree.XMLSyntaxError):
+        etree.fromstring(text.encode(errors="replace"), parser)
+    fatals = parser.error_log.filter_from_fatals()
+    return next((etree.XMLSyntaxError(e.message, e.type, e.line, e.column) for e in fatals), None)
+
+
 def _fault(document: Document, error: etree.XMLSyntaxError) -> Finding:
-    if error.msg != _TOO_DEEP:
-        # A parser that is fed in blocks places faults less well.
-        parser = etree.XMLParser(target=_NO_TARGET, **SAFE_PARSER_OPTIONS)
-        with suppress(etree.XMLSyntaxError):
-            etree.fromstring(document.text.encode(errors="replace"), parser)
-        # An undeclared prefix is logged too, but stops neither us nor Lanelet2.
-        if first := next(iter(parser.error_log.filter_from_fatals()), None):
-            error = etree.XMLSyntaxError(first.message, first.type, first.line, first.column)
     fault = syntax_finding(document, error)
     # libxml2 would blame the end of the file, or the place where its patience ends.
     if (opener := unended(document.text, 0, len(document.text))) and opener.start() < fault.span.start:
