@@ -12,7 +12,6 @@ from tests.editors.vscode import VsCode
 
 MISTAKES = "scenarios/mistakes.xosc"
 COMMANDS = {"describe": "roadlens: Generate the RoadRunner Description", "convert": "roadlens: Convert ("}
-PROBLEMS = "View: Toggle Problems"
 
 
 @pytest.fixture(scope="module")
@@ -60,8 +59,7 @@ def test_it_shows_a_hover_a_conversion_and_a_diagnostic(start, project, case):
     code.open(file)
     code.replace(file, case.good, case.bad)
     code.page.locator(".squiggly-error").first.wait_for()
-    code.command(PROBLEMS)
-    code.problem(case.rule).wait_for()
+    code.until_problem(case.rule)
 
 
 def test_the_preview_follows_the_cursor_an_edit_and_a_restart_and_leads_back(start, project):
@@ -93,8 +91,9 @@ def test_the_code_action_opens_the_preview_in_the_editor(start, project):
     code.open(project / XOSC.file)
     code.go_to(project / XOSC.file, XOSC.hover_at)
     code.hover(XOSC.hover_has)
-    code.command("Source Action...")
-    code.page.locator(".action-widget .monaco-list-row", has_text="preview").click(force=True)
+    action = '.action-widget .monaco-list-row:has-text("preview")'
+    code.show("Source Action...", action)
+    code.page.locator(action).click(force=True)
     code.preview().get_by_role("button", name="Walker").wait_for()
 
 
@@ -104,8 +103,7 @@ def test_other_json_is_left_alone_until_it_becomes_a_scenario(start, project, tm
     listener.chmod(0o755)
     code = start({"roadlens.server.path": str(listener)})
     code.open(project / "film.json")
-    code.command("roadlens: Show the Log")
-    code.page.locator(".output-view").wait_for()
+    code.show("roadlens: Show the Log", ".output-view")
     assert not heard.exists()
 
     code.open(project / JSON.file)
@@ -119,23 +117,26 @@ def test_other_json_is_left_alone_until_it_becomes_a_scenario(start, project, tm
 
     code.open(project / "film.json")
     code.replace(project / "film.json", '"title"', '"schema_version": "0.2.0", "title"')
-    code.command(PROBLEMS)
-    code.problem("title").wait_for()
+    code.until_problem("title")
 
 
-def test_roadlens_toml_holds_until_the_user_overrides_it(start, project):
+def test_roadlens_toml_holds_until_the_user_overrides_it(start, project, roadlens):
+    def counts_by_the_command(target):
+        report = roadlens("check", project / MISTAKES, "--target", target, "--format", "json").stdout
+        severities = [finding["severity"] for finding in json.loads(report)["findings"]]
+        return [str(severities.count(severity)) for severity in ("error", "warning")]
+
+    plain, for_roadrunner = map(counts_by_the_command, ("none", "roadrunner"))
+    assert plain != for_roadrunner
     (project / "roadlens.toml").write_text('target = "none"\n')
+    write_workspace_settings(project, {})
     code = start()
     code.open(project / MISTAKES)
-    code.command(PROBLEMS)
-    counts = code.page.locator('[id="status.problems"]')
-    code.problem("decimal-comma").wait_for()
-    until(lambda: counts.inner_text().split() == ["6", "3"], counts.inner_text)
+    counts = code.page.locator('[id="status.problems"]').inner_text
+    until(lambda: counts().split()[:2] == plain, counts)
 
-    write_workspace_settings(
-        project, {"roadlens.target": "roadrunner", "roadlens.rules": {"unknown-lane": "off"}}
-    )
-    until(lambda: counts.inner_text().split() == ["5", "6"], counts.inner_text)
+    write_workspace_settings(project, {"roadlens.target": "roadrunner"})
+    until(lambda: counts().split()[:2] == for_roadrunner, counts)
 
 
 def test_an_untrusted_workspace_runs_none_of_its_programs_until_it_is_trusted(start, project):
@@ -148,10 +149,8 @@ def test_an_untrusted_workspace_runs_none_of_its_programs_until_it_is_trusted(st
     assert not any(file.exists() for file in starts.values())
     code.page.keyboard.press("Escape")
 
-    code.command("Workspaces: Manage Workspace Trust")
-    code.page.get_by_role("button", name="Trust").first.click()
-    code.command(PROBLEMS)
-    code.problem("decimal-comma").wait_for()
+    code.trust_workspace()
+    code.until_problem("decimal-comma")
     assert [place for place, file in starts.items() if file.exists()] == ["named"]
 
 

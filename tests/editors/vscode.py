@@ -28,14 +28,16 @@ class VsCode:
     def __init__(self, code_server, vsix, page, environment, settings, trusted):
         self.page = page
         self._home = Path(environment["HOME"])
-        self._settings = {**_QUIET, "security.workspace.trust.enabled": not trusted, **settings}
-        (self._home / "data/User").mkdir(parents=True)
-        (self._home / "data/User/settings.json").write_text(json.dumps(self._settings))
+        # The window is a remote one, where the path of a program counts only among the machine's settings.
+        for scope, values in {"User": _QUIET, "Machine": settings}.items():
+            (self._home / "data" / scope).mkdir(parents=True)
+            (self._home / "data" / scope / "settings.json").write_text(json.dumps(values))
         # Without VSCODE_CLI it would ask a login shell for the PATH.
         environment = {**environment, "EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"}
         command = [code_server, "--user-data-dir", "data", "--extensions-dir", "extensions"]
         subprocess.run([*command, "--install-extension", vsix], cwd=self._home, env=environment, check=True)
         options = "--auth none --bind-addr 127.0.0.1:0 --disable-telemetry --disable-update-check"
+        options += " --disable-workspace-trust" if trusted else ""
         self._output = self._home / "code-server.log"
         with self._output.open("w") as output:
             self._process = subprocess.Popen(
@@ -74,6 +76,26 @@ class VsCode:
 
     def command(self, title):
         self._pick(f">{title}", title)
+
+    def show(self, title, selector):
+        """For a command that only shows a view, and so may run twice."""
+
+        def attempt():
+            self.command(title)
+            self.page.locator(selector).first.wait_for(timeout=_ONE_TRY_MS)
+
+        self.retry(attempt)
+
+    def trust_workspace(self):
+        def attempt():
+            if restricted.count():
+                self.command("Workspaces: Manage Workspace Trust")
+                buttons = self.page.locator(".workspace-trust-editor .monaco-button", has_text="Trust")
+                buttons.first.click(timeout=_ONE_TRY_MS)
+                restricted.wait_for(state="detached", timeout=_ONE_TRY_MS)
+
+        restricted = self.page.locator(".statusbar-item", has_text="Restricted Mode")
+        self.retry(attempt)
 
     def open(self, path):
         self._pick(str(path), path.name)
@@ -117,13 +139,13 @@ class VsCode:
         self.retry(attempt)
         return row
 
-    def problem(self, rule):
-        """Its row in the Problems view, which must be open."""
-        return self.page.locator(".markers-panel .monaco-list-row", has_text=rule).first
+    def until_problem(self, rule):
+        self.show("Problems: Focus on Problems View", f'.markers-panel .monaco-list-row:has-text("{rule}")')
 
     def notification(self, text):
-        self.command("Notifications: Show Notifications")  # a toast would fade
-        self.page.locator(".notifications-center .notification-list-item", has_text=text).wait_for()
+        # Not the toast, which fades.
+        item = f'.notifications-center .notification-list-item:has-text("{text}")'
+        self.show("Notifications: Show Notifications", item)
 
     def preview(self):
         return self.page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")

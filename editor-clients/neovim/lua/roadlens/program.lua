@@ -8,9 +8,8 @@ M.plugin_folder = vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p:h:
 local CLONE = vim.fn.fnamemodify(vim.uv.fs_realpath(M.plugin_folder) or M.plugin_folder, ":h:h")
 local IS_IN_CLONE = vim.uv.fs_stat(CLONE .. "/server/roadlens") ~= nil
 
-M.install_advice = ("Install it with `uv tool install %s` or with pipx in the same way, then run :Roadlens restart."):format(
-  IS_IN_CLONE and CLONE or "/path/to/your/clone"
-)
+local INSTALL = "Run `uv tool install %s` (or the same with `pipx install`), then :Roadlens restart."
+M.install_advice = INSTALL:format(IS_IN_CLONE and CLONE or "/path/to/your/clone")
 
 local function is_absolute(path)
   if WINDOWS then

@@ -16,7 +16,8 @@ end
 
 --- Runs a command of the server.
 function M.execute(client, command, arguments, on_result)
-  M.call(client, "request", "workspace/executeCommand", { command = command, arguments = arguments }, function(err, result)
+  local params = { command = command, arguments = arguments }
+  M.call(client, "request", "workspace/executeCommand", params, function(err, result)
     if err then
       M.complain(err.message)
     else
