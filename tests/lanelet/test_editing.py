@@ -115,14 +115,14 @@ def test_a_regulatory_element_is_unused_only_when_its_last_lanelet_lets_go():
     assert ["unused-regulatory-element" in rules for rules in steps] == [False, False, False, True]
 
 
-def test_a_bound_stays_part_of_a_placed_object_when_its_lanelet_is_edited():
+def test_a_way_stays_part_of_a_placed_object_when_another_user_of_it_is_edited():
     drawing = MapDrawing()
     kerb = drawing.way([(0, 0), (20, 0)], type="curbstone")
-    drawing.lanelet([(0, 3), (20, 3)], kerb)
+    drawing.regulate([straight(drawing, 1, 0, 20)], [("way", kerb, "refers")], "road_marking")
     drawing.relation([], type="custom:curve_marking_type", **{"custom:asset_path": "a.rrlms"})
     drawing.relation([("way", kerb, "geometry")], type="custom:curve_marking")
     file = OpenMap(drawing.text())
-    analysis = file.show(file.text.replace('"road"', '"walkway"', 1))
+    analysis = file.show(file.text.replace("road_marking", "speed_bump"))
     assert not any("curbstone" in finding.message for finding in analysis.findings)
 
 
