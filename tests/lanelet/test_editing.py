@@ -108,7 +108,7 @@ def test_a_missing_element_is_told_of_a_new_one_of_another_kind_with_its_id():
 
 def test_a_regulatory_element_is_unused_only_when_its_last_lanelet_lets_go():
     drawing = MapDrawing()
-    lanes = [straight(drawing, id, 500 * id, 500 * id + 20) for id in range(1, 5)]
+    lanes = [straight(drawing, id, 500 * id, 500 * id + 20, subtype="walkway") for id in range(1, 5)]
     drawing.regulate(lanes, [], "speed_limit", 9, sign_type=30)
     file, member = OpenMap(drawing.text()), '<member type="relation" role="regulatory_element" ref="9"/>'
     steps = [rules_in(file.show(file.text.replace(member, "", 1))) for _ in lanes]
