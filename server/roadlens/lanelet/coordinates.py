@@ -85,14 +85,7 @@ def _counterparts(old: Nodes, new: Nodes) -> Ints | slice:
     """For each new node the row of the old one with its id, or else of any."""
     if np.array_equal(old.ids, new.ids):
         return slice(None)
-    # Both rise, and differ in few places. Between those nothing has to be looked up.
-    rows, shared = np.arange(len(new.ids)), min(len(old.ids), len(new.ids))
-    first = int(np.append(old.ids[:shared] != new.ids[:shared], True).argmax())
-    rows[first:] += len(old.ids) - len(new.ids)
-    rows = rows.clip(0, len(old.ids) - 1)
-    wrong = old.ids[rows] != new.ids
-    rows[wrong] = old.rows_of(new.ids[wrong])
-    return rows
+    return old.rows_near(new.ids, np.arange(len(new.ids)))
 
 
 def moved_nodes(old: Coordinates, new: Coordinates) -> Ints:
@@ -101,8 +94,8 @@ def moved_nodes(old: Coordinates, new: Coordinates) -> Ints:
         return new.nodes.ids[:0]
     rows = _counterparts(old.nodes, new.nodes)
     moved: Bools = old.placed[rows] != new.placed
-    for axis in (0, 1):
-        moved |= old.points[:, axis][rows] != new.points[:, axis]
+    before = old.points if isinstance(rows, slice) else old.points.take(rows, axis=0)
+    moved |= (before[:, 0] != new.points[:, 0]) | (before[:, 1] != new.points[:, 1])
     return new.nodes.ids[moved]
 
 
@@ -174,6 +167,10 @@ def _swapped(latitudes: Floats, longitudes: Floats, in_range: Bools, stated: Sta
     origin = stated.projector.origin if stated and isinstance(stated.projector, Projector) else None
     if origin and (swapped := fitting_exchanged(origin)).any():
         return swapped
+    if in_range.all() and (
+        not len(in_range) or max(np.ptp(latitudes), np.ptp(longitudes)) <= _SAME_REGION_DEG
+    ):
+        return ~in_range
     if np.count_nonzero(in_range) > np.count_nonzero(possible & ~in_range):
         return fitting_exchanged(middle_of(latitudes[in_range], longitudes[in_range]))
     return possible & ~in_range

@@ -67,6 +67,16 @@ class Nodes:
         rows = np.minimum(np.searchsorted(self.ids, ids), len(self.ids) - 1)
         return np.where(self.ids[rows] == ids, rows, -1)
 
+    def rows_near(self, ids: Ints, guesses: Ints) -> Ints:
+        """As `rows_of`, and quicker where most guesses are right or one off, as after an edit."""
+        if not len(self.ids):
+            return self.rows_of(ids)
+        guessed = self.ids.take(guesses, mode="clip")
+        rows: Ints = (guesses + (guessed < ids) - (guessed > ids)).clip(0, len(self.ids) - 1)
+        wrong = np.flatnonzero(self.ids.take(rows) != ids)
+        rows[wrong] = self.rows_of(ids[wrong])
+        return rows
+
     def row_of(self, id: int) -> int:
         return int(self.rows_of(np.array([id]))[0])
 

@@ -122,11 +122,12 @@ def _patched_web(old: Web, subject: Subject, patch: Patch) -> Web:
     if tables["node"] is not old.tables["node"]:
         ground = Ground.of(_coordinates(subject, ground.coordinates))
     nodes = ground.coordinates.nodes
-    if not np.array_equal(nodes.ids, old.ground.coordinates.nodes.ids):
-        return Web(tables, traits, ground, nodes.rows_of(tables["way"].children["ref"]))
     start, stop = old.tables["way"].offsets[[patch.rows["way"].start, patch.rows["way"].stop]]
     added = nodes.rows_of(ways.children["ref"][: ways.offsets[patch.counts["way"]]])
-    return Web(tables, traits, ground, np.concatenate([old.ref_rows[:start], added, old.ref_rows[stop:]]))
+    rows = np.concatenate([old.ref_rows[:start], added, old.ref_rows[stop:]])
+    if not np.array_equal(nodes.ids, old.ground.coordinates.nodes.ids):
+        rows = nodes.rows_near(tables["way"].children["ref"], rows)
+    return Web(tables, traits, ground, rows)
 
 
 def _judge_neighbourhood(
