@@ -4,6 +4,7 @@ Run `python -m benchmarks.scenarios` with ROADLENS_CORPUS set. The times of comm
 """
 
 import asyncio
+import gc
 import os
 import shutil
 import statistics
@@ -18,6 +19,7 @@ from xml.sax.saxutils import quoteattr
 import psutil
 from lxml import etree
 
+from roadlens.cli.main import collect_garbage_rarely
 from roadlens.ide.diagnostics import diagnose
 from roadlens.ide.workspace import Workspace
 from roadlens.openscenario.schema import schema_of
@@ -31,7 +33,7 @@ ASAM_CONFIG = """<Config><Param name="InputFile" value={}/>
 
 
 def cpu_time(job, number):
-    return min(timeit.repeat(job, timer=time.process_time, number=number, repeat=5)) / number
+    return min(timeit.repeat(job, gc.enable, time.process_time, number=number, repeat=5)) / number
 
 
 def wall_time(command, folder):
@@ -49,10 +51,11 @@ def recheck_and_baseline(workspace, path):
         document = Document(path, text + " ")
         return [document.place(finding.span.start) for finding in diagnose(workspace, document).findings]
 
-    return cpu_time(recheck, 5), cpu_time(lambda: schema.errors(etree.fromstring(data)), 50)
+    return cpu_time(recheck, 10), cpu_time(lambda: schema.errors(etree.fromstring(data)), 200)
 
 
 def rechecking(scenarios):
+    collect_garbage_rarely(serving=True)
     workspace = Workspace()
     times = [recheck_and_baseline(workspace, path) for path in scenarios]
     ratios = [own / bare for own, bare in times]

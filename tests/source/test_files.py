@@ -70,3 +70,11 @@ def test_a_failed_write_leaves_every_earlier_file_as_it_was(tmp_path):
     with pytest.raises(RefusalError, match="cannot write"):
         write_files({tmp_path / "a": b"new", tmp_path / "missing/b": b"new"})
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a", "old")]
+
+
+def test_a_path_through_links_leads_where_the_system_leads(tmp_path):
+    (tmp_path / "far/away").mkdir(parents=True)
+    (tmp_path / "far/a.xodr").touch()
+    (tmp_path / "link").symlink_to(tmp_path / "far/away")
+    for folder, written in ((tmp_path, "./link//../a.xodr"), (tmp_path / "link", "../a.xodr")):
+        assert Files().locate(folder, written) == (tmp_path / "far/a.xodr").resolve()

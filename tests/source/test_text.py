@@ -42,3 +42,11 @@ def test_a_change_covers_what_differs_and_no_more(head, before, after, tail):
     start, old_end, new_end = change_between(old, new)
     assert old[:start] + new[start:new_end] + old[old_end:] == new
     assert 0 <= old_end - start <= len(before)
+
+
+def test_places_stay_right_when_lines_are_taken_over_after_one_was_asked_for():
+    old = Document(Path("a"), "0123456789\n" * 3000)
+    new = Document(old.path, "x" * 7 + old.text)
+    assert new.place(20_000) == (1818, 7)
+    new.take_lines_from(old, change_between(old.text, new.text))
+    assert all(new.place(7 + 11 * line) == (line + 1, 1) for line in range(1, 3000))

@@ -38,9 +38,12 @@ class _Commands(click.Group):
 @click.pass_context
 def roadlens(context: click.Context) -> None:
     """Check driving scenarios and maps, see where things are, and convert to RoadRunner."""
-    if context.invoked_subcommand != "serve":
-        # At Python's default, looking for garbage takes half the time on a large file and finds none.
-        gc.set_threshold(100_000, 10, 100)
+    collect_garbage_rarely(serving=context.invoked_subcommand == "serve")
+
+
+def collect_garbage_rarely(serving: bool) -> None:
+    """At Python's default, looking for garbage takes up to half the time. A server needs some."""
+    gc.set_threshold(*((10_000, 2, 10) if serving else (100_000, 10, 100)))
 
 
 def main() -> None:

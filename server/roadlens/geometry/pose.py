@@ -28,7 +28,8 @@ class Pose:
         return float(forward), float(left)
 
     def moved(self, forward: float, left: float = 0.0, up: float = 0.0, turn_rad: float = 0.0) -> "Pose":
-        return Pose(*self.to_world(forward, left), self.z + up, self.heading_rad + turn_rad)
+        x, y = self.to_world(forward, left) if forward or left else (self.x, self.y)
+        return Pose(x, y, self.z + up, self.heading_rad + turn_rad)
 
 
 def rotate(x: Scalars, y: Scalars, angle_rad: Scalars | float) -> tuple[Scalars, Scalars]:

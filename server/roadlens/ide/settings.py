@@ -9,7 +9,7 @@ from typing import Any
 from roadlens.ide.languages import find_rule, rule_names
 from roadlens.ide.settings_maps import read_assets, read_origin
 from roadlens.lanelet.projector import Projector
-from roadlens.source.files import Files, UnreadableError, real_path
+from roadlens.source.files import Files, UnreadableError
 from roadlens.source.findings import RefusalError, Severity
 from roadlens.source.text import Document
 from roadlens.source.wording import listed, nearest, quoted
@@ -35,7 +35,7 @@ class Settings:
 def load_settings(folder: Path, files: Files, overrides: Mapping[str, Any]) -> Settings:
     """`overrides` has the keys of the file. Its tables are merged with the file's, key by key."""
     values: dict[str, Any] = {}
-    folder = real_path(folder)
+    folder = files.real(folder)
     candidates = (parent / FILE_NAME for parent in (folder, *folder.parents))
     if path := next(filter(files.exists, candidates), None):
         try:

@@ -1,5 +1,6 @@
 """The lane that an actor is in when each of its actions starts, if they run in the order written."""
 
+import math
 from dataclasses import dataclass, replace
 
 from roadlens.opendrive.road import RoadPoint
@@ -21,14 +22,22 @@ class InLane:
     """To the actor's own left of the lane's centre."""
     along_s: bool = True
     start: RoadPoint | None = None
+    crosses: bool = False
+    """Whether it starts facing more across the road than along it."""
 
 
 class LaneTracker:
     def __init__(self, storyboard: Storyboard, world: World) -> None:
         self._storyboard, self._world = storyboard, world
+        self._starts: dict[str, InLane] = {}
         self._before: dict[str, dict[Node, InLane]] = {}
 
     def start(self, actor: str) -> InLane:
+        if actor not in self._starts:
+            self._starts[actor] = self._find_start(actor)
+        return self._starts[actor]
+
+    def _find_start(self, actor: str) -> InLane:
         try:
             located = self._world.start(actor)
         except UnknownError:
@@ -36,8 +45,10 @@ class LaneTracker:
         point = self._world.positions.lane_under(located)
         if point is None:
             return InLane()
-        along_s = replace(located, on_road=point).faces_along_s
-        return InLane(point.lane_id, point.offset if along_s else -point.offset, along_s, point)
+        alignment = math.cos(located.pose.heading_rad - point.road.pose(point.s).heading_rad)
+        along_s = alignment >= 0
+        offset = point.offset if along_s else -point.offset
+        return InLane(point.lane_id, offset, along_s, point, crosses=abs(alignment) < math.sqrt(0.5))
 
     def before(self, node: Node, actor: str) -> InLane:
         if actor not in self._before:

@@ -33,6 +33,9 @@ def as_on_disk(files: Files, folder: Path, written: str) -> str | None:
     parts = re.split(r"([/\\])", written)
     if not parts[0] or ":" in parts[0]:
         return None
+    plain = written.replace("\\", "/")
+    if os.path.lexists(f"{folder}/{plain}") and not os.path.lexists(f"{folder}/{plain.swapcase()}"):
+        return written  # on a disk that minds case, being found is proof enough
     for index in range(0, len(parts), 2):
         if parts[index] not in ("", ".", ".."):
             names = files.names_in(folder)

@@ -65,13 +65,13 @@ class Positions:
 
     def lane_under(self, located: Located) -> RoadPoint | None:
         """None if it is on no lane, or if there is no road."""
-        network, pose = self._roads.network, located.pose
-        if (point := located.on_road) and point.road.lane_at(point.s, point.t) is not None:
-            return point
-        if network and located not in self._lanes:
-            z = pose.z if located.height_given else None
-            self._lanes[located] = network.locate(pose.x, pose.y, z, pose.heading_rad)
-        return self._lanes.get(located)
+        if located not in self._lanes:
+            network, pose, point = self._roads.network, located.pose, located.on_road
+            if network and (point is None or point.road.lane_at(point.s, point.t) is None):
+                z = pose.z if located.height_given else None
+                point = network.locate(pose.x, pose.y, z, pose.heading_rad)
+            self._lanes[located] = point
+        return self._lanes[located]
 
     def road_coordinates(self, located: Located, user: Node) -> RoadPoint:
         """On the nearest road, if it is on none."""

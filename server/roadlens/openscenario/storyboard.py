@@ -119,6 +119,8 @@ class Storyboard:
     @cached_property
     def inactive(self) -> set[object]:
         """The elements and condition groups that these parameter values switch off."""
+        if all(condition.constant is not False for condition in self.conditions):
+            return set()
         rules: list[tuple[object, Sequence[object]]] = []
         for element in self.elements:
             rules += (element, [self.parent[element]]), (element, self.start_groups(element))

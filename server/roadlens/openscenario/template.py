@@ -121,8 +121,10 @@ class _Compiler:
         tag = str(element.tag)
         template = Template(element, tag, {}, {}, {}, [])
         for name, text in element.items():
+            attribute = self._attribute(kind, tag, name)
             try:
-                template.literals[name] = self._value(template, name, text, self._attribute(kind, tag, name))
+                is_plain = attribute.type == "String" and not text.startswith("$")
+                template.literals[name] = text if is_plain else self._value(template, name, text, attribute)
             except BadValueError as fault:
                 template.literals[name] = None
                 template.faults[name] = fault.with_traceback(None)

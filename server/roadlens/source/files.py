@@ -46,6 +46,16 @@ def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
+def _real_below(real_folder: Path, relative: str) -> Path:
+    """As `real_path`, without examining again the folders above: that was a tenth of a re-check."""
+    found = str(real_folder)
+    for part in relative.split("/"):
+        found = os.path.normpath(f"{found.rstrip(os.sep)}/{part}")
+        if part != ".." and os.path.islink(found):  # noqa: PTH114
+            found = os.path.realpath(found)
+    return Path(found)
+
+
 class FileStore:
     """The buffers and parses that all analyses share. Safe to use from several threads."""
 
@@ -100,12 +110,18 @@ class Files:
     def __init__(self, store: FileStore | None = None) -> None:
         self._store = store or FileStore()
         self._seen: dict[Path, Hashable] = {}
+        self._real: dict[Path, Path] = {}
         self._names: dict[Path, list[str]] = {}
         self._located: dict[tuple[Path, str], Path | None] = {}
 
     def changed(self) -> bool:
         """Whether the same analysis could now give another result."""
         return any(self._store.stamp(path) != stamp for path, stamp in list(self._seen.items()))
+
+    def real(self, folder: Path) -> Path:
+        if folder not in self._real:
+            self._real[folder] = real_path(folder)
+        return self._real[folder]
 
     def exists(self, real: Path) -> bool:
         return self._stamp(real) is not None
@@ -129,9 +145,10 @@ class Files:
     def locate(self, folder: Path, written: str) -> Path | None:
         """The real path of a file or folder that a file in `folder` names, as Windows would find it."""
         if (folder, written) not in self._located:
-            target = folder / written.replace("\\", "/")
-            exact = real_path(target)
-            found = exact if self.exists(exact) else self._locate_ignoring_case(target.absolute())
+            path = written.replace("\\", "/")
+            is_rooted = path.startswith("/") or ":" in path
+            exact = real_path(folder / path) if is_rooted else _real_below(self.real(folder), path)
+            found = exact if self.exists(exact) else self._locate_ignoring_case((folder / path).absolute())
             self._located[folder, written] = found
         return self._located[folder, written]
 

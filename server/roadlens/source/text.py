@@ -95,7 +95,8 @@ class Document:
     def _marks(self) -> _Marks:
         marks = _Marks([0], [1])
         marks.extend_to(self.text, len(self.text))
-        return marks
+        first: _Marks = vars(self).setdefault("_marks", marks)  # another thread may have been quicker
+        return first
 
     @cached_property
     def _line_starts_by_mark(self) -> dict[int, list[int]]:
@@ -111,7 +112,8 @@ class Document:
             added = marks.lines[-1] - lines[after]
             marks.offsets.extend([offset + growth for offset in offsets[after + 1 :]])
             marks.lines.extend([line + added for line in lines[after + 1 :]])
-        vars(self)["_marks"] = marks
+        # Marks that are in use stay: the line starts that were found between them depend on them.
+        vars(self).setdefault("_marks", marks)
 
     def _line_starts_after(self, mark: int) -> list[int]:
         """Up to the next mark, and with it."""

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from roadlens.source.text import Span
 
-_NOT_A_TAG = r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<\?.*?(?:\?>|\Z)"
+NOT_A_TAG = r"!--.*?(?:-->|\Z)|!\[CDATA\[.*?(?:\]\]>|\Z)|\?.*?(?:\?>|\Z)"
+"""What may follow a `<` and is no tag."""
 _TAG_REST = r"""(?:[^<>"']|"[^<"]*"|'[^<']*')*+>?"""
-_START = re.compile(rf"{_NOT_A_TAG}|(<)(?![/!])", re.DOTALL)
-_TAG = re.compile(rf"{_NOT_A_TAG}|(<(?!!){_TAG_REST})", re.DOTALL)
+_START = re.compile(rf"<(?:()(?![/!?])|{NOT_A_TAG})", re.DOTALL)
+_TAG = re.compile(rf"<(?:{NOT_A_TAG}|(?!!)({_TAG_REST}))", re.DOTALL)
 _NAME = re.compile(r"</?([^\s/<>]*)")
 _ATTRIBUTE = re.compile(r"""\s+([^\s=/<>]+)\s*=\s*(?:"([^"<]*)"|'([^'<]*)')""")
 
@@ -23,14 +24,14 @@ class AttributeSpans(NamedTuple):
 def element_starts(text: str, start: int = 0, end: int | None = None) -> Iterator[int]:
     """The offset of each element's `<`, in document order."""
     matches = _START.finditer(text, start, len(text) if end is None else end)
-    return (match.start() for match in matches if match[1])
+    return (match.start() for match in matches if match.lastindex)
 
 
 def tags(text: str, start: int = 0) -> Iterator[tuple[Span, int]]:
     """Each tag with its effect on the depth: 1 opens, -1 closes, 0 is an empty element."""
     for match in _TAG.finditer(text, start):
-        if tag := match[1]:
-            yield Span(*match.span()), -1 if tag.startswith("</") else 0 if tag.endswith("/>") else 1
+        if (tag := match[1]) is not None:
+            yield Span(*match.span()), -1 if tag.startswith("/") else 0 if tag.endswith("/>") else 1
 
 
 def name_span(text: str, start: int) -> Span:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from roadlens.source.text import Span
 from roadlens.source.xml import escaped_value
 from roadlens.source.xml_faults import MAX_DEPTH
+from roadlens.source.xml_ranges import NOT_A_TAG
 
-_NOT_A_TAG = r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<\?.*?(?:\?>|\Z)"
-_MARKUP = re.compile(rf"{_NOT_A_TAG}|<(?!!)(/?)([^\s/<>=\"']*)", re.DOTALL)
+_MARKUP = re.compile(rf"<(?:{NOT_A_TAG}|(?!!)(/?)([^\s/<>=\"']*))", re.DOTALL)
 _CLOSED = r"""(["'])((?:(?!\2)[^<])*+)(?:(?<!=)\2|\2(?=\s|/?>))"""
 _UNCLOSED = r"""(["'])([^<>\r\n]*?(?=(?<!\s)\s++[\w:]++\s*+=|(?<!\s)\s*+/>|[<>\r\n]|\Z))"""
 _ATTRIBUTE = re.compile(rf"""\s*+([^\s=/<>"']++)(?:\s*+=(?:\s*+(?:{_CLOSED}|{_UNCLOSED}))?)?""")

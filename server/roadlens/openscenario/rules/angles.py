@@ -138,15 +138,12 @@ def _wrong_way_drivers(scenario: Scenario) -> Iterator[tuple[bool, Problem]]:
 
 def _lane_driven_against(scenario: Scenario, name: str) -> RoadPoint | None:
     """Crossing a lane is not driving against it, and in a junction the lanes overlap."""
-    point = scenario.lanes.start(name).start
-    if point is None or point.road.junction or point.road.lane_type(point.lane_id, point.s) != "driving":
+    lane = scenario.lanes.start(name)
+    point = lane.start
+    if point is None or lane.crosses or point.road.junction:
         return None
-    along = math.cos(scenario.world.start(name).pose.heading_rad - point.road.pose(point.s).heading_rad)
-    return (
-        point
-        if abs(along) > math.sqrt(0.5) and not point.road.allows(point.lane_id, point.s, along > 0)
-        else None
-    )
+    against = not point.road.allows(point.lane_id, point.s, lane.along_s)
+    return point if against and point.road.lane_type(point.lane_id, point.s) == "driving" else None
 
 
 def _moves_off(scenario: Scenario, name: str) -> bool:

@@ -23,10 +23,11 @@ def path_case(scenario: Scenario) -> Iterator[Problem]:
     <LogicFile filepath="../roads/town.xodr"/>
     ```
     """
+    folder = scenario.file.document.path.parent
     for node in scenario.own("LogicFile", "Directory"):
         attribute = "path" if node.tag == "Directory" else "filepath"
         written = node.text(attribute) or ""
-        actual = as_on_disk(scenario.files, scenario.file.document.path.parent, written)
+        actual = as_on_disk(scenario.files, folder, written)
         if actual not in (None, written) and actual is not None:
             fixes = (
                 []
