@@ -97,6 +97,11 @@ async def test_hover_and_completion_answer_during_a_check_and_a_request_can_be_c
     assert await opening == []
 
 
+def test_a_handled_notification_is_not_kept(session):
+    session.protocol._handle_notification(types.SET_TRACE, types.SetTraceParams(types.TraceValue.Off))
+    assert session.protocol._request_futures == {}
+
+
 def test_a_fault_inside_one_rule_is_logged_and_costs_only_that_rule(caplog):
     faulty = rule("faulty", Severity.ERROR)(lambda model: [1 / 0])
     sound = rule("sound", Severity.ERROR)(lambda model: [Problem(Span(0, 1), "found")])

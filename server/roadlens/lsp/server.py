@@ -5,14 +5,22 @@ import pkgutil
 import sys
 from importlib import import_module
 
+from pygls.exceptions import JsonRpcException
+
 from roadlens.lsp import features
 from roadlens.lsp.session import Session
+
+
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    """A refused rename is an answer, and needs no traceback in the log."""
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
 
 
 def serve() -> None:
     logging.basicConfig(
         stream=sys.stderr, level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s"
     )
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
     session = Session()
     for feature in pkgutil.iter_modules(features.__path__):
         import_module(f"{features.__name__}.{feature.name}").register(session)

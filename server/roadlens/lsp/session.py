@@ -16,6 +16,7 @@ from pygls.uris import from_fs_path, to_fs_path
 from roadlens.ide.diagnostics import Diagnosis, read_model, with_findings
 from roadlens.ide.workspace import Analysis, Workspace
 from roadlens.ide.writing.project import NameCache, Project
+from roadlens.lsp.protocol import Protocol
 from roadlens.lsp.ranges import Ranges
 from roadlens.source.progress import CancelledError
 from roadlens.source.text import Document
@@ -48,7 +49,7 @@ CodeActionProvider = Callable[["Session", types.CodeActionParams, Diagnosis], It
 
 class Session(LanguageServer):
     def __init__(self) -> None:
-        super().__init__("roadlens", version("roadlens"))
+        super().__init__("roadlens", version("roadlens"), protocol_cls=Protocol)
         self.analyser = Workspace()
         self.open_files: dict[str, OpenFile] = {}
         self.listeners: list[Callable[[OpenFile, Diagnosis], None]] = []
