@@ -33,6 +33,7 @@ _LACKS = {
     "<?": "a processing instruction lacks its closing ?>",
 }
 _OPENER = re.compile("|".join(map(re.escape, ENDINGS)))
+_EPILOGUE = re.compile(r"(?:\s|<!--.*?-->|<\?.*?\?>)*+", re.DOTALL)
 _BLOCK = 1 << 16
 _FLAT_DEPTH = 16
 _TOO_DEEP = "Excessive depth in document"
@@ -61,6 +62,8 @@ def read_tables(document: Document, progress: Progress = no_progress) -> tuple[T
     # Once it has logged a lesser error, it also drops whatever follows the root without a word.
     if len(parser.feed_error_log) and (fatal := _first_fatal(text)):
         return _fault(document, fatal)
+    if len(parser.feed_error_log) and (stray := _after_root(text)):
+        return XML_SYNTAX.finding(stray, "there is text after the end of the root element")
     flat = collector.flat and namespace < next(xml_ranges.tags(text))[0].end
     return collector.tables(escaped="&" in text), flat
 
@@ -72,6 +75,14 @@ def _first_fatal(text: str) -> etree.XMLSyntaxError | None:
         etree.fromstring(text.encode(errors="replace"), parser)
     fatals = parser.error_log.filter_from_fatals()
     return next((etree.XMLSyntaxError(e.message, e.type, e.line, e.column) for e in fatals), None)
+
+
+def _after_root(text: str) -> Span | None:
+    """After a lesser error, newer versions of libxml2 do not report this even when asked again."""
+    root = xml_ranges.element_span(text, next(xml_ranges.element_starts(text)))
+    harmless = _EPILOGUE.match(text, root.end)
+    end = harmless.end() if harmless else root.end
+    return Span(end, end + 1) if end < len(text) else None
 
 
 def _fault(document: Document, error: etree.XMLSyntaxError) -> Finding:
