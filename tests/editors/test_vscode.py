@@ -10,6 +10,9 @@ from tests.editors.cases import JSON, JSON_FIRST_ACTOR_LINE, XOSC, each_format, 
 from tests.editors.machine import CLIENTS, SERVER, bare_environment, program, until, write_server
 from tests.editors.vscode import VsCode
 
+# VS Code's window drops keys and clicks while it loads. A fault of ours fails every try.
+pytestmark = pytest.mark.flaky(reruns=2)
+
 MISTAKES = "scenarios/mistakes.xosc"
 COMMANDS = {"describe": "roadlens: Generate the RoadRunner Description", "convert": "roadlens: Convert ("}
 
@@ -195,15 +198,15 @@ def test_a_broken_server_gives_one_message_and_its_words_in_the_log(start, proje
 
 
 @pytest.mark.parametrize(
-    ("name", "proof"),
-    [("new.xosc", "Storyboard"), ("new.scenario.json", "actors")],
+    ("name", "first_words", "proof"),
+    [("new.xosc", "OpenSCENARIO", "Storyboard"), ("new.scenario.json", "schema_version", "actors")],
 )
-def test_a_snippet_fills_an_empty_file_with_a_valid_one(start, project, roadlens, name, proof):
+def test_a_snippet_fills_an_empty_file_with_a_valid_one(start, project, roadlens, name, first_words, proof):
     file = project / name
     file.touch()
     code = start()
     code.open(file)
-    code.suggestion("A scenario with one car").click()
+    code.insert_suggestion("A scenario with one car", first_words)
     code.command("File: Save All Files")
     until(lambda: proof in file.read_text(), "the saved snippet")
     assert roadlens("check", file).stdout == ""

@@ -95,6 +95,7 @@ class VsCode:
                 restricted.wait_for(state="detached", timeout=_ONE_TRY_MS)
 
         restricted = self.page.locator(".statusbar-item", has_text="Restricted Mode")
+        restricted.wait_for()  # it shows late, and its absence would pass for trust
         self.retry(attempt)
 
     def open(self, path):
@@ -138,6 +139,17 @@ class VsCode:
         row = self.page.locator(".suggest-widget .monaco-list-row", has_text=label).first
         self.retry(attempt)
         return row
+
+    def insert_suggestion(self, label, proof):
+        """A click is lost if the list is redrawn under it, as the server's own items arrive."""
+
+        def attempt():
+            if not inserted.count():
+                self.suggestion(label).click(timeout=_ONE_TRY_MS)
+            inserted.wait_for(timeout=_ONE_TRY_MS)
+
+        inserted = self.page.locator(".editor-instance .view-lines", has_text=proof)
+        self.retry(attempt)
 
     def until_problem(self, rule):
         self.show("Problems: Focus on Problems View", f'.markers-panel .monaco-list-row:has-text("{rule}")')
