@@ -7,11 +7,12 @@ from roadlens.opendrive.road import RoadPoint
 from roadlens.openscenario.nodes import Node, UnknownError
 from roadlens.openscenario.positions import lane_beside
 from roadlens.openscenario.storyboard import Action, Storyboard
-from roadlens.openscenario.world import World
+from roadlens.openscenario.world import PLACING_TAGS, World
 
 SIDEWAYS_TAGS = (
     *("LaneChangeAction", "LaneOffsetAction", "LateralDistanceAction"),
-    *("TeleportAction", "AddEntityAction", "FollowTrajectoryAction"),
+    *PLACING_TAGS,
+    "FollowTrajectoryAction",
 )
 
 
@@ -67,9 +68,7 @@ def _after(action: Action, actor: str, state: InLane) -> InLane:
             target = node.need("LaneOffsetTarget").choice()
             return replace(state, offset=None if target.has("entityRef") else target.number("value"))
         if node.tag != "LaneChangeAction":
-            return (
-                state if action.holder is None and node.tag in ("TeleportAction", "AddEntityAction") else lost
-            )
+            return state if action.holder is None and node.tag in PLACING_TAGS else lost
         target, offset = node.need("LaneChangeTarget").choice(), node.number("targetLaneOffset", 0.0)
         lanes = target.integer("value")
     except UnknownError:

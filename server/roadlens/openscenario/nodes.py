@@ -37,7 +37,6 @@ class Scope:
     parameters: dict[str, Parameter] = field(default_factory=dict)
     complete: bool = True
     """False if a declaration is unreadable, so that an unknown name proves nothing."""
-    is_catalog_entry: bool = False
 
     def chain(self) -> Iterator["Scope"]:
         scope: Scope | None = self

@@ -87,6 +87,10 @@ class Report:
         span = span_within(node, attribute, within) if within else spans[attribute].value
         return [Fix(f"Change to {text}", (Edit(span, escaped_value(text)),), safe)] if span else []
 
+    def change_literal(self, node: Node, attribute: str, text: str, *, safe: bool = False) -> list[Fix]:
+        """Like `change`, but never writes over a parameter or an expression."""
+        return [] if attribute in node.template.computed else self.change(node, attribute, text, safe=safe)
+
     def unknown_name(
         self, node: Node, attribute: str, message: str, known: Iterable[str], advice: str = ""
     ) -> Problem:
@@ -94,7 +98,7 @@ class Report:
         guess = nearest(node.text(attribute) or "", known) if self.may_advise() else None
         if guess is None:
             return self.problem(node, attribute, f"{message}; {advice}" if advice else message)
-        fixes = [] if attribute in node.template.computed else self.change(node, attribute, guess)
+        fixes = self.change_literal(node, attribute, guess)
         return self.problem(node, attribute, f"{message}; did you mean {quoted(guess)}?", fixes=fixes)
 
     def _from_elsewhere(

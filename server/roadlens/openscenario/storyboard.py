@@ -10,7 +10,7 @@ from roadlens.openscenario.entities import Entities
 from roadlens.openscenario.inference import consequences
 from roadlens.openscenario.nodes import Node
 from roadlens.openscenario.tree import Tree
-from roadlens.openscenario.triggers import Condition, TriggerReader
+from roadlens.openscenario.triggers import START_STATES, Condition, TriggerReader
 
 TAG_BY_ELEMENT_TYPE = {
     "story": "Story",
@@ -111,7 +111,7 @@ class Storyboard:
         for element in self.elements:
             for group in self.start_groups(element):
                 waits = [condition for condition in group if not condition.always]
-                if all(c.is_plain and c.state in ("runningState", "startTransition") for c in waits):
+                if all(c.is_plain and c.state in START_STATES for c in waits):
                     premises = [self.parent[element], *(condition.awaited for condition in waits)]
                     rules.append((element, [premise for premise in premises if premise]))
         return consequences(rules)

@@ -6,12 +6,12 @@ from functools import cached_property
 from roadlens.openscenario.inference import consequences
 from roadlens.openscenario.nodes import Node
 from roadlens.openscenario.storyboard import Storyboard
-from roadlens.openscenario.triggers import END_STATES, Condition, Trigger
+from roadlens.openscenario.triggers import END_STATES, START_STATES, Condition, Trigger
 
 JUST_AFTER_S = 1e-9
 """Stands for the one step by which `time > T` comes later than `time >= T`."""
 _MOST_PASSES = 20
-_NEEDS_START = ("runningState", "startTransition", *END_STATES)
+_NEEDS_START = (*START_STATES, *END_STATES)
 _STARTS, _ENDS = "starts", "ends"
 
 _Fact = tuple[str, Node]

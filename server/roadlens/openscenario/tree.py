@@ -152,7 +152,7 @@ class _Builder:
         assignments = {node.text("parameterRef") or "": node for node in assigned}
         self._open_entries.append(template)
         # The standard closes an entry off from the scenario's parameters. Simulators let it see them.
-        scope = Scope(reference.scope, is_catalog_entry=True)
+        scope = Scope(reference.scope)
         entry = self.node(template, file, reference, scope, depth + 1, assignments)
         self._open_entries.pop()
         reference.children.append(entry)

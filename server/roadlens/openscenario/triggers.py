@@ -7,6 +7,7 @@ from roadlens.openscenario.entities import Entities
 from roadlens.openscenario.nodes import BrokenError, Node
 from roadlens.openscenario.values import TYPE_BY_DECLARED_NAME, BadValueError, compare, parse_value
 
+START_STATES = ("runningState", "startTransition")
 END_STATES = ("completeState", "endTransition")
 
 

@@ -5,12 +5,10 @@ from dataclasses import dataclass, field
 
 from roadlens.openscenario.nodes import BrokenError, Node, UnknownError
 from roadlens.openscenario.scenario import Scenario
-from roadlens.openscenario.triggers import END_STATES, Condition
+from roadlens.openscenario.triggers import END_STATES, START_STATES, Condition
 from roadlens.roadrunner.from_xosc.conditions import map_condition
 from roadlens.roadrunner.from_xosc.ledger import Ledger, Loss, Mapped, UnsupportedError
 from roadlens.roadrunner.from_xosc.rules import CONDITION
-
-_BEGUN = ("runningState", "startTransition")
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class TriggerMapper:
             if only.state in END_STATES:
                 return Start(after=only.awaited)
             if only.state == "runningState" or (
-                only.state in _BEGUN and only.awaited in storyboard.at_time_zero
+                only.state in START_STATES and only.awaited in storyboard.at_time_zero
             ):
                 return Start(beside=only.awaited)
         mapped = [self._group(group) for group in groups]
@@ -86,7 +84,7 @@ class TriggerMapper:
                 self.ledger.fold(condition.test, "it is true with these parameters")
             elif condition.at_once and (len(group) > 1 if starting is None else True):
                 self.ledger.fold(condition.test, "it holds from the start")
-            elif condition.is_plain and condition.state in _BEGUN and condition.awaited in around:
+            elif condition.is_plain and condition.state in START_STATES and condition.awaited in around:
                 self.ledger.fold(condition.test, "it holds as soon as it is looked at")
             else:
                 rest.append(condition)
@@ -111,14 +109,18 @@ class TriggerMapper:
     def _is_own_duration(self, condition: Condition, element: Node) -> bool:
         """Whether a stop condition counts from the start of its act, or of something that starts with it."""
         storyboard = self.scenario.storyboard
-        if condition.state not in _BEGUN or condition.delay <= 0 or condition.edge not in ("none", "rising"):
+        if (
+            condition.state not in START_STATES
+            or condition.delay <= 0
+            or condition.edge not in ("none", "rising")
+        ):
             return False
         for inner in storyboard.lineage(condition.awaited):
             if inner is element:
                 return True
             groups = storyboard.start_groups(inner)
             if not any(
-                all(c.always or (c.is_plain and c.state in _BEGUN and c.awaited is element) for c in g)
+                all(c.always or (c.is_plain and c.state in START_STATES and c.awaited is element) for c in g)
                 for g in groups
             ):
                 return False
